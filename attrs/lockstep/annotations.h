@@ -1,0 +1,44 @@
+/* Detects the plugin, and defines the annotations and what the other parts share. */
+#ifndef LOCKSTEP_ANNOTATIONS_H
+#define LOCKSTEP_ANNOTATIONS_H
+
+/* An attribute, unlike a predefined macro, is still seen under -E and -save-temps. */
+#if defined(__has_attribute) && !defined(__cplusplus)
+#if __has_attribute(lockstep)
+#define __LOCKSTEP__ 1
+#endif
+#endif
+
+#ifdef __LOCKSTEP__
+#define __spmd __attribute__((lockstep("spmd")))
+#define __spmd_gang(lanes) __attribute__((lockstep("spmd", lanes)))
+#define __uniform __attribute__((lockstep("uniform")))
+#define __varying __attribute__((lockstep("varying")))
+#else
+#define __spmd
+#define __spmd_gang(lanes)
+#define __uniform
+#define __varying
+#endif
+
+#ifdef LOCKSTEP_KEYWORDS
+#define uniform __uniform
+#define varying __varying
+#endif
+
+#define LS_MAX_GANG 64
+
+/* The type of `x` without its qualifiers. */
+#define LS_TYPE_OF_(x) __typeof__(((void)0, (x)))
+
+/* Calls `macro` with a number of its own first, so that nested uses do not shadow each other. */
+#define LS_NUMBERED_(macro, ...) LS_EXPANDED_(macro, __COUNTER__, __VA_ARGS__)
+#define LS_EXPANDED_(macro, ...) macro(__VA_ARGS__)
+
+/* A type as the core reads it (core/front/builtins.h): size, signed (0x100), floating (0x200). */
+#define LS_IS_FLOATING_(x) (__builtin_classify_type(x) == 8)
+#define LS_IS_SIGNED_(x) ((__typeof__(x))-1 < (__typeof__(x))1)
+#define LS_BITS_CODE_(x) ((int)sizeof(x) | LS_IS_FLOATING_(x) << 9)
+#define LS_TYPE_CODE_(x) (LS_BITS_CODE_(x) | LS_IS_SIGNED_(x) << 8)
+
+#endif

@@ -1,0 +1,39 @@
+#include "support/ir.h"
+
+static struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
+    /* Phis and what the core has built may lack a line; their neighbours are the best guess. */
+    LLVMValueRef located = blamed;
+    while (LLVMIsAInstruction(located) && !LLVMGetDebugLocLine(located)) {
+        LLVMValueRef next = LLVMGetNextInstruction(located);
+        located = next ? next : function_of(located);
+    }
+    unsigned length = 0;
+    const char *file = located ? LLVMGetDebugLocFilename(located, &length) : NULL;
+    if (!length) return (struct lockstep_location){0};
+    unsigned column = LLVMIsAInstruction(located) ? LLVMGetDebugLocColumn(located) : 0;
+    return (struct lockstep_location){arena_printf(unit->arena, "%.*s", (int)length, file),
+                                      LLVMGetDebugLocLine(located), MAX(column, 1)};
+}
+
+__attribute__((format(printf, 4, 0))) static void report(struct unit *unit,
+                                                         enum lockstep_severity severity,
+                                                         LLVMValueRef blamed, const char *format,
+                                                         va_list arguments) {
+    unit->host->diagnose(unit->host->context, severity, location_of(unit, blamed),
+                         arena_vprintf(unit->arena, format, arguments));
+}
+
+void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(unit, LOCKSTEP_ERROR, blamed, format, arguments);
+    va_end(arguments);
+    unit->error_count++;
+}
+
+void report_note(struct unit *unit, LLVMValueRef blamed, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(unit, LOCKSTEP_NOTE, blamed, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,232 @@
+#include "support/ir.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+static LLVMValueRef first_from(LLVMBasicBlockRef block) {
+    while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef first_instruction(LLVMValueRef function) {
+    return first_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef next_in_function(LLVMValueRef inst) {
+    LLVMValueRef next = LLVMGetNextInstruction(inst);
+    return next ? next : first_from(LLVMGetNextBasicBlock(block_of(inst)));
+}
+
+LLVMValueRef next_phi(LLVMValueRef phi) { return LLVMIsAPHINode(LLVMGetNextInstruction(phi)); }
+
+LLVMValueRef first_non_phi(LLVMBasicBlockRef block) {
+    LLVMValueRef inst = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(inst)) inst = LLVMGetNextInstruction(inst);
+    return inst;
+}
+
+value_list users_of(struct arena *arena, LLVMValueRef value) {
+    value_list users = {0};
+    struct map seen = {.arena = arena};
+    for_each_user (user, value)
+        if (map_add(&seen, user)) push(arena, users, user);
+    return users;
+}
+
+const char *name_of(LLVMValueRef value) {
+    size_t length;
+    return LLVMGetValueName2(value, &length);
+}
+
+void set_name(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
+}
+
+bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+LLVMTypeRef element_type(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+bool is_floating(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(element_type(type));
+    return (kind >= LLVMHalfTypeKind && kind <= LLVMPPC_FP128TypeKind) ||
+           kind == LLVMBFloatTypeKind;
+}
+
+unsigned bits_of(LLVMValueRef value) {
+    return LLVMGetIntTypeWidth(element_type(LLVMTypeOf(value)));
+}
+
+uint64_t size_of(const struct unit *unit, LLVMTypeRef type) {
+    return LLVMStoreSizeOfType(unit->layout, type);
+}
+
+static LLVMValueRef in_every_element(LLVMTypeRef type, LLVMValueRef constant) {
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) return constant;
+    unsigned count = LLVMGetVectorSize(type);
+    LLVMValueRef elements[count];
+    for (unsigned i = 0; i < count; i++) elements[i] = constant;
+    return LLVMConstVector(elements, count);
+}
+
+LLVMValueRef const_int(LLVMTypeRef type, int64_t value) {
+    unsigned bits = LLVMGetIntTypeWidth(element_type(type));
+    uint64_t pattern = bits < 64 ? (uint64_t)value & ((1ull << bits) - 1) : (uint64_t)value;
+    return in_every_element(type, LLVMConstInt(element_type(type), pattern, bits > 64));
+}
+
+LLVMValueRef const_real(LLVMTypeRef type, double value) {
+    return in_every_element(type, LLVMConstReal(element_type(type), value));
+}
+
+bool is_const_int(LLVMValueRef value, int64_t *number) {
+    if (!LLVMIsAConstantInt(value) || kind_of(value) != LLVMIntegerTypeKind || bits_of(value) > 64)
+        return false;
+    *number = LLVMConstIntGetSExtValue(value);
+    return true;
+}
+
+static LLVMContextRef context_of(LLVMValueRef value) {
+    return LLVMGetTypeContext(LLVMTypeOf(value));
+}
+
+const char *string_attribute(LLVMValueRef function, const char *key) {
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+    if (!attribute) return NULL;
+    unsigned length;
+    const char *value = LLVMGetStringAttributeValue(attribute, &length);
+    return length ? value : "";
+}
+
+void set_string_attribute(LLVMValueRef function, const char *key, const char *value) {
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context_of(function), key, strlen(key), value, strlen(value)));
+}
+
+void remove_string_attribute(LLVMValueRef function, const char *key) {
+    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+}
+
+unsigned attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef make_attribute(const struct unit *unit, const char *name, uint64_t value) {
+    return LLVMCreateEnumAttribute(unit->context, attribute_kind(name), value);
+}
+
+bool has_attribute(LLVMValueRef function, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+void add_attribute(const struct unit *unit, LLVMValueRef function, const char *name) {
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, make_attribute(unit, name, 0));
+}
+
+void remove_attribute(LLVMValueRef function, const char *name) {
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+const char *source_name(LLVMValueRef function) {
+    const char *name = string_attribute(function, "lockstep-name");
+    return name ? name : name_of(function);
+}
+
+LLVMValueRef callee_of(LLVMValueRef value) {
+    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+bool calls_intrinsic(LLVMValueRef value, const char *name) {
+    LLVMValueRef callee = callee_of(value);
+    if (!callee || !starts_with(name_of(callee), name)) return false;
+    char after = name_of(callee)[strlen(name)];
+    return after == '.' || after == 0;
+}
+
+void build_before(struct unit *unit, LLVMValueRef inst) {
+    LLVMPositionBuilderBefore(unit->builder, inst);
+    LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(inst));
+}
+
+void build_at_end(struct unit *unit, LLVMBasicBlockRef block) {
+    LLVMPositionBuilderAtEnd(unit->builder, block);
+}
+
+LLVMBasicBlockRef append_block(struct unit *unit, LLVMValueRef function, const char *name) {
+    return LLVMAppendBasicBlockInContext(unit->context, function, name);
+}
+
+LLVMValueRef build_local(struct unit *unit, LLVMTypeRef type, const char *name) {
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(unit->builder));
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef local = LLVMBuildAlloca(builder, type, name);
+    LLVMDisposeBuilder(builder);
+    return local;
+}
+
+LLVMValueRef build_call(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
+                        unsigned count) {
+    return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count, "");
+}
+
+LLVMValueRef build_named_call(struct unit *unit, const char *name, LLVMTypeRef result,
+                              LLVMValueRef *arguments, unsigned count) {
+    LLVMTypeRef *parameters = new_array(unit->arena, LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++) parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
+    if (!function) function = LLVMAddFunction(unit->module, name, type);
+    return LLVMBuildCall2(unit->builder, type, function, arguments, count, "");
+}
+
+LLVMValueRef build_intrinsic(struct unit *unit, const char *name, LLVMTypeRef *overloads,
+                             unsigned overload_count, LLVMValueRef *arguments, unsigned count) {
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return build_call(unit,
+                      LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count),
+                      arguments, count);
+}
+
+LLVMValueRef build_offset(struct unit *unit, LLVMValueRef base, LLVMValueRef bytes) {
+    return LLVMBuildGEP2(unit->builder, int_type(unit, 8), base, &bytes, 1, "");
+}
+
+void replace_instruction(LLVMValueRef inst, LLVMValueRef replacement) {
+    LLVMReplaceAllUsesWith(inst, replacement);
+    LLVMInstructionEraseFromParent(inst);
+}
+
+void move_before(struct unit *unit, LLVMValueRef inst, LLVMValueRef position) {
+    const char *name = arena_printf(unit->arena, "%s", name_of(inst));
+    LLVMInstructionRemoveFromParent(inst);
+    LLVMPositionBuilderBefore(unit->builder, position);
+    LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(inst));
+    LLVMInsertIntoBuilderWithName(unit->builder, inst, name);
+}
+
+static void run_passes(struct unit *unit, LLVMValueRef function, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = function
+                             ? LLVMRunPassesOnFunction(function, passes, unit->machine, options)
+                             : LLVMRunPasses(unit->module, passes, unit->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (!error) return;
+    char *message = LLVMGetErrorMessage(error);
+    report_error(unit, function, "internal error: %s", message);
+    LLVMDisposeErrorMessage(message);
+}
+
+void run_module_passes(struct unit *unit, const char *passes) { run_passes(unit, NULL, passes); }
+
+void run_function_passes(struct unit *unit, LLVMValueRef function, const char *passes) {
+    run_passes(unit, function, passes);
+}

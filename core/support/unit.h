@@ -1,0 +1,40 @@
+/* One module on its way through the core, with what every pass needs. */
+#ifndef LOCKSTEP_UNIT_H
+#define LOCKSTEP_UNIT_H
+
+#include "core.h"
+#include "support/map.h"
+#include "target/isa.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+struct unit {
+    const struct lockstep_host *host;
+    const struct options *options;
+    struct arena *arena;
+
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+
+    /* Null until the module is bound to a target; `isa` stays null for a GPU. */
+    LLVMTargetMachineRef machine;
+    const struct isa *isa;
+    /* The machine's processor, and its features beyond that processor's as "+fma,+avx512vbmi". */
+    const char *cpu, *features;
+    bool has_fma;
+
+    /* The `gang` option, or 0. */
+    unsigned default_gang;
+    unsigned error_count;
+};
+
+/* `blamed` is an instruction or a function, and gives the place. */
+void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void report_note(struct unit *unit, LLVMValueRef blamed, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

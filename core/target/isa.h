@@ -1,0 +1,20 @@
+/* The vector instruction sets that the core knows, and what they cost. */
+#ifndef LOCKSTEP_ISA_H
+#define LOCKSTEP_ISA_H
+
+#include <stdbool.h>
+
+enum isa_level { ISA_SSE2, ISA_SSE4, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT };
+
+struct isa {
+    enum isa_level level;
+    const char *name;
+    /* The oldest processor of this level, as LLVM names it. */
+    const char *cpu;
+    unsigned register_bytes, register_count;
+    bool has_mask_registers, has_masked_memory, has_gather;
+};
+
+extern const struct isa isas[ISA_COUNT];
+
+#endif
