@@ -1,0 +1,3 @@
+#include "math/link.h"
+
+void link_math(struct unit *unit) { (void)unit; }
