@@ -1,0 +1,14 @@
+/* The flags that make a compiler use the installation under `prefix`. */
+#ifndef LOCKSTEP_FLAGS_H
+#define LOCKSTEP_FLAGS_H
+
+#include "support/arena.h"
+
+typedef ARRAY_OF(char *) word_list;
+
+void add_compile_flags(struct arena *arena, word_list *words, const char *prefix);
+void add_link_flags(struct arena *arena, word_list *words, const char *prefix);
+/* `command`, a compiler and its arguments, with the flags that it needs. Both end in a null. */
+char **command_with_flags(struct arena *arena, char **command, const char *prefix);
+
+#endif
