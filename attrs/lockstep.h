@@ -5,7 +5,9 @@
 #include "lockstep/annotations.h"
 #include "lockstep/arithmetic.h"
 #include "lockstep/atomics.h"
+#include "lockstep/kernels.h"
 #include "lockstep/lanes.h"
 #include "lockstep/loops.h"
+#include "lockstep/tasks.h"
 
 #endif

@@ -28,6 +28,9 @@
 
 #define LS_MAX_GANG 64
 
+/* A function of liblockstep. */
+#define LS_API_ __attribute__((visibility("default")))
+
 /* The type of `x` without its qualifiers. */
 #define LS_TYPE_OF_(x) __typeof__(((void)0, (x)))
 
