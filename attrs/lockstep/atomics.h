@@ -44,8 +44,8 @@ static inline void __lockstep_plain_atomic(void *value, int type, void *address,
     __extension__({                                                                                \
         LS_TYPE_OF_(*(p)) ls_value_##n = (LS_TYPE_OF_(*(p)))(x);                                   \
         (void)sizeof(char[sizeof ls_value_##n == 4 || sizeof ls_value_##n == 8 ? 1 : -1]);         \
-        __lockstep_plain_atomic(&ls_value_##n, LS_TYPE_CODE_(ls_value_##n),                        \
-                                (void *)(uintptr_t)(p), operation);                                \
+        __lockstep_plain_atomic(&ls_value_##n, LS_TYPE_CODE_(ls_value_##n), (void *)(p),           \
+                                operation);                                                        \
         ls_value_##n;                                                                              \
     })
 #define LS_ATOMIC_CAS_(n, p, expected, x)                                                          \

@@ -45,7 +45,7 @@ void *arena_grow(struct arena *arena, const void *items, unsigned count, unsigne
 
 /* Declares `item` as a pointer to each element. The array must not grow meanwhile. */
 #define for_each(item, array)                                                                      \
-    for (__typeof__((array).at) item = (array).at; item && item < (array).at + (array).count;      \
+    for (__typeof__(&*(array).at) item = (array).at; item && item < (array).at + (array).count;    \
          item++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -57,6 +57,12 @@ bool is_floating(LLVMTypeRef type) {
            kind == LLVMBFloatTypeKind;
 }
 
+bool is_scalar(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind ||
+           (kind != LLVMVectorTypeKind && is_floating(type));
+}
+
 unsigned bits_of(LLVMValueRef value) {
     return LLVMGetIntTypeWidth(element_type(LLVMTypeOf(value)));
 }
@@ -81,6 +87,14 @@ LLVMValueRef const_int(LLVMTypeRef type, int64_t value) {
 
 LLVMValueRef const_real(LLVMTypeRef type, double value) {
     return in_every_element(type, LLVMConstReal(element_type(type), value));
+}
+
+LLVMValueRef const_sign_bit(LLVMTypeRef type) {
+    unsigned top = LLVMGetIntTypeWidth(element_type(type)) - 1, count = top / 64 + 1;
+    uint64_t words[count];
+    for (unsigned i = 0; i < count; i++) words[i] = i == top / 64 ? 1ull << top % 64 : 0;
+    return in_every_element(type,
+                            LLVMConstIntOfArbitraryPrecision(element_type(type), count, words));
 }
 
 bool is_const_int(LLVMValueRef value, int64_t *number) {
@@ -117,6 +131,10 @@ unsigned attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+unsigned metadata_kind(const struct unit *unit, const char *name) {
+    return LLVMGetMDKindIDInContext(unit->context, name, strlen(name));
+}
+
 LLVMAttributeRef make_attribute(const struct unit *unit, const char *name, uint64_t value) {
     return LLVMCreateEnumAttribute(unit->context, attribute_kind(name), value);
 }
@@ -136,6 +154,11 @@ void remove_attribute(LLVMValueRef function, const char *name) {
 const char *source_name(LLVMValueRef function) {
     const char *name = string_attribute(function, "lockstep-name");
     return name ? name : name_of(function);
+}
+
+bool is_fixed_alloca(LLVMValueRef value) {
+    return LLVMIsAAllocaInst(value) && LLVMIsAConstantInt(operand(value, 0)) &&
+           !LLVMGetPreviousBasicBlock(block_of(value));
 }
 
 LLVMValueRef callee_of(LLVMValueRef value) {
@@ -203,6 +226,11 @@ LLVMValueRef build_offset(struct unit *unit, LLVMValueRef base, LLVMValueRef byt
 void replace_instruction(LLVMValueRef inst, LLVMValueRef replacement) {
     LLVMReplaceAllUsesWith(inst, replacement);
     LLVMInstructionEraseFromParent(inst);
+}
+
+void drop_marker(LLVMValueRef call) {
+    if (!is_unused(call)) LLVMReplaceAllUsesWith(call, operand(call, 0));
+    LLVMInstructionEraseFromParent(call);
 }
 
 void move_before(struct unit *unit, LLVMValueRef inst, LLVMValueRef position) {

@@ -71,6 +71,8 @@ static inline LLVMTypeRef void_type(const struct unit *unit) {
 /* The type itself, unless it is a vector. */
 LLVMTypeRef element_type(LLVMTypeRef type);
 bool is_floating(LLVMTypeRef type);
+/* An integer, floating or pointer type. */
+bool is_scalar(LLVMTypeRef type);
 /* The width of an integer, or of a vector's integer elements. */
 unsigned bits_of(LLVMValueRef value);
 /* The bytes that a load or store of the type touches. */
@@ -78,6 +80,7 @@ uint64_t size_of(const struct unit *unit, LLVMTypeRef type);
 /* In every element, if the type is a vector. */
 LLVMValueRef const_int(LLVMTypeRef type, int64_t value);
 LLVMValueRef const_real(LLVMTypeRef type, double value);
+LLVMValueRef const_sign_bit(LLVMTypeRef type);
 static inline LLVMValueRef const_bool(const struct unit *unit, bool value) {
     return const_int(int_type(unit, 1), value);
 }
@@ -99,9 +102,12 @@ bool has_attribute(LLVMValueRef function, const char *name);
 void add_attribute(const struct unit *unit, LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);
 unsigned attribute_kind(const char *name);
+unsigned metadata_kind(const struct unit *unit, const char *name);
 /* The function's name in the source. */
 const char *source_name(LLVMValueRef function);
 
+/* Whether it is an alloca that the function makes once, with a known size. */
+bool is_fixed_alloca(LLVMValueRef value);
 /* Null unless `value` is a direct call. */
 LLVMValueRef callee_of(LLVMValueRef value);
 /* Whether it calls this intrinsic ("llvm.memcpy"), in any of its overloads. */
@@ -127,6 +133,8 @@ LLVMValueRef build_offset(struct unit *unit, LLVMValueRef base, LLVMValueRef byt
 #define TYPES(...) (LLVMTypeRef[]){__VA_ARGS__}, COUNT_OF(((LLVMTypeRef[]){__VA_ARGS__}))
 
 void replace_instruction(LLVMValueRef inst, LLVMValueRef replacement);
+/* Replaces a call that only marks its first operand with that operand. */
+void drop_marker(LLVMValueRef call);
 void move_before(struct unit *unit, LLVMValueRef inst, LLVMValueRef position);
 
 /* Run LLVM's passes, named as for `opt -passes`. */
