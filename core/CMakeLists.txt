@@ -13,6 +13,8 @@ if(LOCKSTEP_SANITIZE)
   target_link_options(core PUBLIC -fsanitize=address,undefined)
 endif()
 
+add_subdirectory(math)
+
 # The core with LLVM, for a compiler that has none.
 add_library(core-module MODULE)
 target_link_libraries(core-module PRIVATE core llvm)
