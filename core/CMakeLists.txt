@@ -20,3 +20,7 @@ add_library(core-module MODULE)
 target_link_libraries(core-module PRIVATE core llvm)
 target_link_options(core-module PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic)
 lockstep_module(core-module core-${LLVM_MAJOR})
+
+add_executable(lockstep-opt tools/opt.c)
+target_compile_definitions(lockstep-opt PRIVATE _GNU_SOURCE)
+target_link_libraries(lockstep-opt PRIVATE core llvm)

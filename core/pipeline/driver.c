@@ -1,0 +1,201 @@
+/* The front stage runs once, and the CPU stage on a copy of its result for each target. The first
+ * copy holds all that must exist once, such as variables. The others are linked into it, and each
+ * entry then picks among its versions. */
+#include "pipeline/driver.h"
+#include "options/options.h"
+#include "pipeline/dispatch.h"
+#include "pipeline/dump.h"
+#include "support/symbols.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Linker.h>
+#include <stdlib.h>
+
+bool open_unit(struct unit *unit, const struct lockstep_host *host, LLVMContextRef context) {
+    struct arena *arena = calloc(1, sizeof *arena);
+    if (!arena) abort();
+    struct options *options = new_array(arena, struct options, 1);
+    bool valid = parse_options(host, arena, options);
+    *unit = (struct unit){.host = host,
+                          .options = options,
+                          .arena = arena,
+                          .context = context,
+                          .builder = LLVMCreateBuilderInContext(context),
+                          .default_gang = options->gang};
+    return valid;
+}
+
+void close_unit(struct unit *unit) {
+    LLVMDisposeBuilder(unit->builder);
+    arena_free(unit->arena);
+    free(unit->arena);
+}
+
+void set_module(struct unit *unit, LLVMModuleRef module) {
+    unit->module = module;
+    unit->layout = LLVMGetModuleDataLayout(module);
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+}
+
+static void verify(struct unit *unit, const char *step) {
+    char *message;
+    if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))
+        report_error(unit, NULL, "internal error: invalid IR after '%s': %.2000s", step, message);
+    LLVMDisposeMessage(message);
+}
+
+/* Debug information is left out of the check: only its lines are kept true, for messages. */
+static void inspect(struct unit *unit, unsigned number, const char *step) {
+    if (!unit->options->dump_directory || unit->error_count) return;
+    dump_module(unit, number, step);
+    struct unit stripped = *unit;
+    stripped.module = LLVMCloneModule(unit->module);
+    LLVMStripModuleDebugInfo(stripped.module);
+    verify(&stripped, step);
+    LLVMDisposeModule(stripped.module);
+    unit->error_count = stripped.error_count;
+}
+
+static bool is_export(LLVMValueRef function) {
+    return string_attribute(function, "lockstep-export");
+}
+
+/* Sees to the functions that a CPU pass has added. */
+static void adopt_functions(struct unit *unit, bool is_first_copy) {
+    for_each_function (function, unit->module) {
+        if (!is_first_copy && is_export(function)) drop_definition(function);
+        if (!LLVMIsDeclaration(function) && !string_attribute(function, "target-cpu"))
+            bind_to_target(unit, function);
+    }
+}
+
+static void run_stage(struct unit *unit, const struct pass *list, enum stage stage,
+                      bool is_first_copy) {
+    for (const struct pass *pass = list; pass->name && !unit->error_count; pass++) {
+        if (pass->stage != stage) continue;
+        LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+        pass->run(unit);
+        if (stage == STAGE_CPU && !unit->error_count) adopt_functions(unit, is_first_copy);
+        inspect(unit, (unsigned)(pass - list) + 1, pass->name);
+    }
+}
+
+static void use_target(struct unit *unit, const struct target *target) {
+    unit->isa = target->isa;
+    unit->cpu = target->cpu;
+    unit->features = target->features;
+    unit->has_fma = target->has_fma;
+}
+
+static void run_cpu_stage(struct unit *unit, const struct pass *list, const struct target *target,
+                          bool is_first_copy) {
+    use_target(unit, target);
+    unit->machine = create_machine(unit, target->cpu, target->features);
+    if (!unit->machine) return;
+    for_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function) && !is_export(function)) bind_to_target(unit, function);
+    run_stage(unit, list, STAGE_CPU, is_first_copy);
+    LLVMStripModuleDebugInfo(unit->module);
+    LLVMDisposeTargetMachine(unit->machine);
+    unit->machine = NULL;
+}
+
+static LLVMModuleRef copy_for_later_target(LLVMModuleRef module) {
+    LLVMModuleRef copy = LLVMCloneModule(module);
+    for_each_variable (variable, copy) {
+        if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)
+            LLVMDeleteGlobal(variable);
+        else
+            define_elsewhere(variable);
+    }
+    for_each_function (function, copy)
+        if (!has_local_linkage(function) && !is_entry(function)) drop_definition(function);
+    return copy;
+}
+
+/* Linking comes last: the CPU stage takes each entry that it sees for its own. */
+static void compile_versions(struct unit *unit, const struct pass *list, target_list targets) {
+    name_list entries = declare_dispatchers(unit);
+    LLVMModuleRef modules[ISA_COUNT] = {unit->module};
+    for (unsigned i = 1; i < targets.count; i++) modules[i] = copy_for_later_target(modules[0]);
+    for (unsigned i = 0; i < targets.count && !unit->error_count; i++) {
+        set_module(unit, modules[i]);
+        name_versions(unit, entries, targets.at[i].isa);
+        run_cpu_stage(unit, list, &targets.at[i], i == 0);
+    }
+    set_module(unit, modules[0]);
+    for (unsigned i = 1; i < targets.count; i++) {
+        if (unit->error_count)
+            LLVMDisposeModule(modules[i]);
+        else if (LLVMLinkModules2(unit->module, modules[i]))
+            report_error(unit, NULL, "internal error: cannot link the ISAs' modules");
+    }
+    use_target(unit, &targets.at[0]);
+    if (!unit->error_count) define_dispatchers(unit, entries, targets);
+}
+
+static bool is_wide_vector(struct unit *unit, LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind && size_of(unit, type) > 16;
+}
+
+static void check_signature(struct unit *unit, LLVMValueRef blamed, LLVMTypeRef signature) {
+    unsigned count = LLVMCountParamTypes(signature);
+    LLVMTypeRef types[count + 1];
+    LLVMGetParamTypes(signature, types);
+    types[count] = LLVMGetReturnType(signature);
+    for (unsigned i = 0; i <= count; i++) {
+        if (!is_wide_vector(unit, types[i])) continue;
+        report_error(unit, blamed,
+                     "how a vector of more than 16 bytes is passed depends on the "
+                     "instruction set; pass a pointer, or pick the set with -march");
+        return;
+    }
+}
+
+/* Calls to and from the host's code must keep the host's convention under every ISA. */
+static void check_conventions(struct unit *unit) {
+    for_each_function (function, unit->module) {
+        if (is_entry(function)) check_signature(unit, function, LLVMGlobalGetValueType(function));
+        for_each_instruction (inst, function) {
+            LLVMValueRef callee = callee_of(inst);
+            if (LLVMIsACallInst(inst) &&
+                (!callee || (LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee))))
+                check_signature(unit, inst, LLVMGetCalledFunctionType(inst));
+        }
+    }
+}
+
+static void pin_entries(struct unit *unit, pin_list *pins) {
+    for_each_function (function, unit->module)
+        if (is_entry(function)) pin_symbol(unit->arena, pins, function);
+}
+
+bool run_pipeline(struct unit *unit, const struct pass *list) {
+    target_list targets = choose_targets(unit);
+    if (!targets.count) return false;
+    if (targets.count > 1 || !targets.at[0].is_hosts) check_conventions(unit);
+
+    pin_list entries = {0}, variables = {0};
+    pin_entries(unit, &entries);
+    inspect(unit, 0, "input");
+    run_stage(unit, list, STAGE_FRONT, true);
+    if (unit->error_count) return false;
+
+    pin_entries(unit, &entries);
+    for_each_variable (variable, unit->module) pin_symbol(unit->arena, &variables, variable);
+    if (targets.count == 1)
+        run_cpu_stage(unit, list, targets.at, true);
+    else
+        compile_versions(unit, list, targets);
+    if (unit->error_count) return false;
+
+    unpin_symbols(unit->module, variables);
+    verify(unit, "the last pass");
+    if (unit->error_count) return false;
+    run_module_passes(unit, "globaldce");
+    unpin_symbols(unit->module, entries);
+    unit->isa = NULL;
+    inspect(unit, 99, "output");
+    return !unit->error_count;
+}
