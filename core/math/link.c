@@ -6,6 +6,7 @@
 #include "math/bitcode.h"
 #include "support/ir.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const library_names[] = {
@@ -70,6 +71,23 @@ static void use_native(struct unit *unit, const struct use *use, const struct na
     replace_instruction(use->inst, call);
 }
 
+static LLVMValueRef build_whole_power(struct unit *unit, LLVMValueRef x, unsigned exponent) {
+    if (exponent == 1) return x;
+    LLVMValueRef half = build_whole_power(unit, x, exponent / 2);
+    LLVMValueRef square = LLVMBuildFMul(unit->builder, half, half, "");
+    return exponent % 2 ? LLVMBuildFMul(unit->builder, square, x, "") : square;
+}
+
+/* Unlike sqrt, pow gives +0 for -0, and infinity for minus infinity. */
+static LLVMValueRef build_half_power(struct unit *unit, LLVMValueRef x) {
+    LLVMTypeRef type = LLVMTypeOf(x);
+    LLVMValueRef is_lowest =
+        LLVMBuildFCmp(unit->builder, LLVMRealOEQ, x, const_real(type, -INFINITY), "");
+    LLVMValueRef root = build_intrinsic(unit, "llvm.sqrt", TYPES(type), VALUES(x));
+    return LLVMBuildSelect(unit->builder, is_lowest, const_real(type, INFINITY),
+                           build_intrinsic(unit, "llvm.fabs", TYPES(type), VALUES(root)), "");
+}
+
 /* Null unless the exponent is a constant that needs so few roundings that the bound holds. */
 static LLVMValueRef build_small_power(struct unit *unit, const struct use *use) {
     if (use->arity != 2 || LLVMTypeOf(use->inst) != use->type) return NULL;
@@ -78,12 +96,10 @@ static LLVMValueRef build_small_power(struct unit *unit, const struct use *use) 
     LLVMBool is_inexact;
     double exponent = LLVMConstRealGetDouble(y, &is_inexact);
     build_before(unit, use->inst);
-    if (exponent == 1) return x;
-    if (exponent == -1) return LLVMBuildFDiv(unit->builder, const_real(use->type, 1), x, "");
-    if (exponent != 2 && exponent != 3 && exponent != 4) return NULL;
-    LLVMValueRef square = LLVMBuildFMul(unit->builder, x, x, "");
-    if (exponent == 2) return square;
-    return LLVMBuildFMul(unit->builder, square, exponent == 3 ? x : square, "");
+    if (exponent == 0.5) return build_half_power(unit, x);
+    if (exponent != trunc(exponent) || exponent == 0 || exponent < -2 || exponent > 5) return NULL;
+    if (exponent < 0) x = LLVMBuildFDiv(unit->builder, const_real(use->type, 1), x, "");
+    return build_whole_power(unit, x, (unsigned)fabs(exponent));
 }
 
 static bool is_in_library(const struct unit *unit, const struct use *use) {

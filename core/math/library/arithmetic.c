@@ -4,9 +4,9 @@
 real fdim(real x, real y) { return x <= y ? 0 : x - y; }
 
 /* Without the instruction, this calls the C library. */
-static OUT_OF_LINE real extreme_fma(real a, real b, real c) {
-    return __builtin_elementwise_fma(a, b, c);
-}
+OUT_OF_LINE real extreme_fma(real a, real b, real c) SYMBOL(extreme_fma);
+
+real extreme_fma(real a, real b, real c) { return __builtin_elementwise_fma(a, b, c); }
 
 /* Boldo and Melquiond's emulation: a sum that is rounded to odd can safely be rounded again. */
 real fma(real a, real b, real c) {

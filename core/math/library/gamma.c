@@ -60,7 +60,11 @@ INLINE real lgamma_by_stirling(real x) {
     return mad(x, slope.hi, mad(x, slope.lo, mad(slope.hi, -0.5, rest)));
 }
 
-static OUT_OF_LINE real lgamma_near_zero(real x, real estimate) {
+OUT_OF_LINE real lgamma_near_zero(real x, real estimate) SYMBOL(lgamma_near_zero);
+OUT_OF_LINE real lgamma_by_reflection(real a) SYMBOL(lgamma_by_reflection);
+
+/* Where the result is so small that even a pair has too few digits of gamma(x) - 1. */
+real lgamma_near_zero(real x, real estimate) {
     for (int i = 0; i < COUNT_OF(lgamma_zeros); i++) {
         const struct lgamma_zero *zero = &lgamma_zeros[i];
         real distance = (x - zero->hi) - zero->lo;
@@ -71,7 +75,7 @@ static OUT_OF_LINE real lgamma_near_zero(real x, real estimate) {
 }
 
 /* ln |gamma(-a)| for a large a that is not whole. */
-static OUT_OF_LINE real lgamma_by_reflection(real a) {
+real lgamma_by_reflection(real a) {
     real pi = 2 * HALF_PI.hi;
     return -log(a * fabs(sin(pi * (a - rint(a)))) / pi) - lgamma_by_stirling(a);
 }

@@ -22,7 +22,9 @@ INLINE struct power raise_two(struct pair logarithm, real y) {
     return (struct power){exp2_near_zero(r), n};
 }
 
-static OUT_OF_LINE real power_of_subnormal(real x, real y) {
+OUT_OF_LINE real power_of_subnormal(real x, real y) SYMBOL(power_of_subnormal);
+
+real power_of_subnormal(real x, real y) {
     struct power power = raise_two(precise_log2(split_subnormal(fabs(x))), y);
     return apply_power_rules(scale_or_saturate(power.near_one, power.n.integer, power.n.value), x,
                              y);
