@@ -22,9 +22,9 @@ static const real short_half_pi_parts[] = {0x1.92p+0f, 0x1.fb4p-12f, 0x1.444p-24
 /* Error 2^-23.3. */
 static const real exp_terms[] = {0x1.fffff6p-1f, 0x1.fffdbep-2f, 0x1.555a94p-3f, 0x1.573cdcp-5f,
                                  0x1.0f94dap-7f};
-/* Error 2^-23.3. */
-static const real exp2_terms[] = {0x1.62e42ap-1f, 0x1.ebf9b4p-3f, 0x1.c6b6c2p-5f, 0x1.3cecd6p-7f,
-                                  0x1.5be7f8p-10f};
+/* Error 2^-27.8. */
+static const real exp2_terms[] = {0x1.62e43p-1f,  0x1.ebfbd8p-3f,  0x1.c6af76p-5f,
+                                  0x1.3b3006p-7f, 0x1.5f0b98p-10f, 0x1.4005a8p-13f};
 /* Error 2^-23.3. */
 static const real exp10_terms[] = {0x1.26bb16p+1f, 0x1.5350dp+1f, 0x1.04743ep+1f, 0x1.2d8242p+0f,
                                    0x1.12bc5cp-1f};

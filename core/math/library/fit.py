@@ -96,7 +96,7 @@ def odd(name: str, terms: int, reach: Real, f: Function) -> Fit:
 
 def exponentials(single: bool) -> Iterator[Fit]:
     half = mp.mpf(0.5005)
-    for name, base, terms in ("exp", mp.e, 5), ("exp2", 2, 5), ("exp10", 10, 5):
+    for name, base, terms in ("exp", mp.e, 5), ("exp2", 2, 6), ("exp10", 10, 5):
         reach = half / mp.log(base, 2)
         form = (lambda _: 1, lambda x: x)
         yield series(name, terms if single else 11, (-reach, reach), mp.mpf(base).__pow__, *form)

@@ -1,63 +1,65 @@
 /* The gamma function and its logarithm. Both lose digits to cancellation, so floats are worked in
- * double, and doubles in pairs. */
+ * doubles, and doubles `in_pairs`. */
 #include "logarithm.h"
 
-#if IS_FLOAT
-
-double double_tgamma(double x) DOUBLE_SYMBOL(tgamma);
-double double_lgamma(double x) DOUBLE_SYMBOL(lgamma);
-
-real tgamma(real x) { return (real)double_tgamma(x); }
-real lgamma(real x) { return (real)double_lgamma(x); }
-
-#else
+#if !IS_FLOAT
 
 /* Below it, gamma(x) is 1 / x. */
 #define TINY 0x1p-60
 
-/* gamma(x) 2^-shift for x > 1/2, and gamma(x) 2^shift below, where `shrink` is 2^-shift. The
- * recurrence leads to gamma(1 + t) for |t| <= 1/2, in as many steps as x is large. */
-INLINE struct pair gamma_by_recurrence(real x, real shrink) {
-    real n = rint(x), t = x - n;
-    struct pair inverse = inverse_gamma_terms[COUNT_OF(inverse_gamma_terms) - 1];
-#pragma clang loop unroll(disable)
-    for (int i = COUNT_OF(inverse_gamma_terms) - 2; i >= 0; i--)
-        inverse = pair_sum(pair_times(inverse, t), inverse_gamma_terms[i]);
+INLINE struct pair single(real x) { return (struct pair){x, 0}; }
 
+/* 1 / gamma(1 + t) for |t| <= 1/2. */
+INLINE struct pair inverse_gamma(real t, bool in_pairs) {
+    const struct pair *terms = inverse_gamma_terms;
+    struct pair sum = terms[COUNT_OF(inverse_gamma_terms) - 1];
+    for (int i = COUNT_OF(inverse_gamma_terms) - 2; i >= 0; i--)
+        sum =
+            in_pairs ? pair_sum(pair_times(sum, t), terms[i]) : single(mad(sum.hi, t, terms[i].hi));
+    return sum;
+}
+
+/* gamma(x) * shrink for x > 1/2, and gamma(x) / shrink below. It takes about |x| steps. */
+INLINE struct pair gamma_by_recurrence(real x, real shrink, bool in_pairs) {
+    real n = rint(x);
     bool is_above = n > 0;
-    struct pair product = {shrink, 0}, one = {1, 0};
+    struct pair inverse = inverse_gamma(x - n, in_pairs), product = single(shrink);
     real step = is_above ? -1 : 1, factor = is_above ? x - 1 : x;
     for (int left = (int)fabs(n - 1); left > 0; left--) {
-        product = pair_times(product, factor);
+        product = in_pairs ? pair_times(product, factor) : single(product.hi * factor);
         factor += step;
     }
-    return pair_quotient(is_above ? product : one, pair_product(inverse, is_above ? one : product));
+    struct pair above = is_above ? product : single(1), below = is_above ? single(1) : product;
+    return in_pairs ? pair_quotient(above, pair_product(inverse, below))
+                    : single(above.hi / (inverse.hi * below.hi));
 }
 
 INLINE bool is_pole(real x) { return (x <= 0) & (rint(x) == x); }
 
-real tgamma(real x) {
-    /* Outside these bounds the result is zero or infinite, and only its sign is in question. */
-    real bounded = x > -190 ? at_most(x, 172) : -190.5;
-    real shrink = fabs(bounded) > 100 ? 0x1p-400 : 1;
-    real result = gamma_by_recurrence(bounded, shrink).hi * (x > 0 ? 1 / shrink : shrink);
-    if (x <= -190) result = floor(0.5 * x) == 0.5 * floor(x) ? 0.0 : -0.0;
+INLINE real gamma(real x, bool in_pairs) {
+    /* Further out, the result is zero or infinite. */
+    bool is_in_range = fabs(x) < (in_pairs ? 190 : 50);
+    real shrink = in_pairs && fabs(x) > 100 ? 0x1p-400 : 1;
+    real result = gamma_by_recurrence(is_in_range ? x : 1, shrink, in_pairs).hi;
+    result *= x > 0 ? 1 / shrink : shrink;
+    if (RARELY(!is_in_range))
+        result = x > 0 ? INFINITY : floor(0.5 * x) == 0.5 * floor(x) ? 0.0 : -0.0;
     result = is_pole(x) ? NAN : result;
     return fabs(x) >= TINY ? result : 1 / x;
 }
 
 /* For a positive, finite x. */
-INLINE struct pair precise_log(struct pair x) {
-    struct pair logarithm = pair_product(precise_log2(split_any(x.hi)), LN2);
-    return pair_sum(logarithm, (struct pair){x.lo / x.hi, 0});
+INLINE struct pair log_of_pair(struct pair x, bool in_pairs) {
+    if (!in_pairs) return single(log(x.hi));
+    return pair_sum(pair_product(precise_log2(split_any(x.hi)), LN2), single(x.lo / x.hi));
 }
 
 /* For x >= 8. */
-INLINE real lgamma_by_stirling(real x) {
-    struct pair slope = pair_sum(precise_log((struct pair){x, 0}), (struct pair){-1, 0});
-    real inverse = 1 / x;
+INLINE real lgamma_by_stirling(real x, bool in_pairs) {
+    struct pair logarithm = log_of_pair(single(x), in_pairs);
+    real slope = logarithm.hi - 1, inverse = 1 / x;
     real rest = mad(inverse, POLYNOMIAL(inverse * inverse, stirling_terms), HALF_LOG_TWO_PI - 0.5);
-    return mad(x, slope.hi, mad(x, slope.lo, mad(slope.hi, -0.5, rest)));
+    return mad(x, slope, mad(x, logarithm.lo, mad(slope, -0.5, rest)));
 }
 
 OUT_OF_LINE real lgamma_near_zero(real x, real estimate) SYMBOL(lgamma_near_zero);
@@ -77,19 +79,27 @@ real lgamma_near_zero(real x, real estimate) {
 /* ln |gamma(-a)| for a large a that is not whole. */
 real lgamma_by_reflection(real a) {
     real pi = 2 * HALF_PI.hi;
-    return -log(a * fabs(sin(pi * (a - rint(a)))) / pi) - lgamma_by_stirling(a);
+    return -log(a * fabs(sin(pi * (a - rint(a)))) / pi) - lgamma_by_stirling(a, true);
 }
 
-real lgamma(real x) {
+INLINE real log_gamma(real x, bool in_pairs) {
     if (RARELY(is_pole(x) | !(x < INFINITY))) return is_nan(x) ? x : INFINITY;
     if (RARELY(x < -40)) return lgamma_by_reflection(-x);
-    if (x >= 8) return lgamma_by_stirling(x);
+    if (x >= 8) return lgamma_by_stirling(x, in_pairs);
     bool is_tiny = fabs(x) < TINY;
-    struct pair gamma = is_tiny ? (struct pair){x, 0} : gamma_by_recurrence(x, 1);
-    gamma = (struct pair){fabs(gamma.hi), flip_sign(gamma.lo, bits_of(gamma.hi))};
-    real result = precise_log(gamma).hi;
-    if (RARELY(fabs(result) < 0x1p-30)) result = lgamma_near_zero(x, result);
+    struct pair value = is_tiny ? single(x) : gamma_by_recurrence(x, 1, in_pairs);
+    value = (struct pair){fabs(value.hi), flip_sign(value.lo, bits_of(value.hi))};
+    real result = log_of_pair(value, in_pairs).hi;
+    if (in_pairs && RARELY(fabs(result) < 0x1p-30)) result = lgamma_near_zero(x, result);
     return is_tiny ? -result : result;
 }
+
+__attribute__((always_inline)) float tgammaf(float x) SYMBOL(tgammaf);
+__attribute__((always_inline)) float lgammaf(float x) SYMBOL(lgammaf);
+
+real tgamma(real x) { return gamma(x, true); }
+real lgamma(real x) { return log_gamma(x, true); }
+float tgammaf(float x) { return (float)gamma(x, false); }
+float lgammaf(float x) { return (float)log_gamma(x, false); }
 
 #endif
