@@ -52,6 +52,7 @@ enum builtin {
     BUILTIN_INDEX,
 
     /* The header's markers for these are "__lockstep_NAME", with the same parameters. */
+    BUILTIN_GLOBAL_ID,      /* i32 (i32 dimension) */
     BUILTIN_LOCAL_ID,       /* i32 (i32 dimension) */
     BUILTIN_GROUP_ID,       /* i32 (i32 dimension) */
     BUILTIN_LOCAL_SIZE,     /* i32 (i32 dimension) */

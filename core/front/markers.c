@@ -179,6 +179,7 @@ static const struct marker markers[] = {
     {"broadcast", read_exchange, BUILTIN_BROADCAST, 0},
     {"shuffle", read_exchange, BUILTIN_SHUFFLE, 0},
     {"same_bits", read_same_bits, 0, 0},
+    DIRECT("global_id", BUILTIN_GLOBAL_ID),
     DIRECT("local_id", BUILTIN_LOCAL_ID),
     DIRECT("group_id", BUILTIN_GROUP_ID),
     DIRECT("local_size", BUILTIN_LOCAL_SIZE),
