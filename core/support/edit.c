@@ -185,11 +185,14 @@ LLVMValueRef clone_function(struct unit *unit, LLVMValueRef function, struct map
 }
 
 void delete_body(LLVMValueRef function) {
+    /* Erasing a block's last instruction would leave its debug records behind. */
     for_each_instruction (inst, function) {
         if (!is_unused(inst)) LLVMReplaceAllUsesWith(inst, LLVMGetPoison(LLVMTypeOf(inst)));
-        LLVMInstructionEraseFromParent(inst);
+        for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
+            LLVMSetSuccessor(inst, i, block_of(inst));
     }
-    for_each_block (block, function) LLVMDeleteBasicBlock(block);
+    for_each_block (block, function)
+        LLVMDeleteBasicBlock(block);
 }
 
 void mark_for_inlining(struct unit *unit, LLVMValueRef call) {
