@@ -22,6 +22,7 @@ include(cmake/llvm.cmake)
 enable_testing()
 
 add_subdirectory(core)
+add_subdirectory(clang-plugin)
 add_subdirectory(driver)
 add_subdirectory(runtime)
 # The loader holds a hash of every module, so it comes after all of them.

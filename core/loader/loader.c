@@ -1,6 +1,7 @@
 /* lockstep.so, the one file that -fplugin names. It loads the adapter for the compiler that it
  * finds itself in. It needs no LLVM, so that GCC pays nothing for a file with no annotation. */
-#include "options/options.h"
+#include "core.h"
+#include "support/arena.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -60,14 +61,6 @@ __attribute__((constructor)) static void load_clang_adapter(void) {
     unsigned major, minor, patch;
     get_version(&major, &minor, &patch);
     if (!load_adapter("clang", major)) _exit(EXIT_FAILURE);
-}
-
-bool lockstep_check_options(const struct lockstep_host *host) {
-    struct arena arena = {0};
-    struct options options;
-    bool valid = parse_options(host, &arena, &options);
-    arena_free(&arena);
-    return valid;
 }
 
 __typeof__(lockstep_compile_text) *lockstep_load_core(const struct lockstep_host *host) {

@@ -104,3 +104,11 @@ bool parse_options(const struct lockstep_host *host, struct arena *arena, struct
     }
     return valid;
 }
+
+bool lockstep_check_options(const struct lockstep_host *host) {
+    struct arena arena = {0};
+    struct options options;
+    bool valid = parse_options(host, &arena, &options);
+    arena_free(&arena);
+    return valid;
+}
