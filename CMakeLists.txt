@@ -24,6 +24,7 @@ enable_testing()
 add_subdirectory(core)
 add_subdirectory(clang-plugin)
 add_subdirectory(driver)
+add_subdirectory(gcc-plugin)
 add_subdirectory(runtime)
 # The loader holds a hash of every module, so it comes after all of them.
 add_subdirectory(core/loader)
