@@ -35,7 +35,14 @@
 #define LS_TYPE_OF_(x) __typeof__(((void)0, (x)))
 
 /* Calls `macro` with a number of its own first, so that nested uses do not shadow each other. */
+#if defined(__clang_major__) && __clang_major__ >= 22
+/* From this version on, -Wpedantic objects to __COUNTER__. */
+#define LS_NUMBERED_(macro, ...)                                                                   \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")      \
+        LS_EXPANDED_(macro, __COUNTER__, __VA_ARGS__) _Pragma("clang diagnostic pop")
+#else
 #define LS_NUMBERED_(macro, ...) LS_EXPANDED_(macro, __COUNTER__, __VA_ARGS__)
+#endif
 #define LS_EXPANDED_(macro, ...) macro(__VA_ARGS__)
 
 /* A type as the core reads it (core/front/builtins.h): size, signed (0x100), floating (0x200). */
