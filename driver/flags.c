@@ -1,7 +1,6 @@
 #include "flags.h"
 
 #include <string.h>
-#include <unistd.h>
 
 void add_compile_flags(struct arena *arena, word_list *words, const char *prefix) {
     push(arena, *words, arena_printf(arena, "-fplugin=%s/lib/lockstep.so", prefix));
@@ -10,7 +9,6 @@ void add_compile_flags(struct arena *arena, word_list *words, const char *prefix
 
 void add_link_flags(struct arena *arena, word_list *words, const char *prefix) {
     char *folder = arena_printf(arena, "%s/lib", prefix);
-    if (access(arena_printf(arena, "%s/liblockstep.so", folder), F_OK) != 0) return;
     /* -Wl would split the folder's name at a comma. */
     char *flags[] = {
         arena_printf(arena, "-L%s", folder), "-Xlinker",   arena_printf(arena, "-rpath=%s", folder),
