@@ -28,3 +28,4 @@ add_subdirectory(gcc-plugin)
 add_subdirectory(runtime)
 # The loader holds a hash of every module, so it comes after all of them.
 add_subdirectory(core/loader)
+add_subdirectory(tests)

@@ -1,0 +1,23 @@
+find_program(LOCKSTEP_GCC NAMES gcc REQUIRED)
+find_program(LOCKSTEP_CLANG NAMES clang PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)
+set(LOCKSTEP "${PROJECT_BINARY_DIR}/bin/lockstep")
+
+function(add_lit_test name cc)
+  add_test(NAME lit.${name} COMMAND "${LLVM_BINDIR}/lit" -sv --no-progress-bar
+    "-Dbuild=${PROJECT_BINARY_DIR}" "-Dllvm=${LLVM_BINDIR}" "-Dcc=${cc}" "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+add_lit_test(gcc "${LOCKSTEP_GCC}")
+add_lit_test(clang "${LOCKSTEP_CLANG}")
+add_lit_test(ir "")
+
+function(add_cases_test name)
+  add_test(NAME cases.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cases/run.py" "${LOCKSTEP}"
+    "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" ${ARGN})
+endfunction()
+
+set(NOT_LANDED "--skip=^(?!refuse/break_out_of_foreach)")
+add_cases_test(dispatch ${NOT_LANDED})
+add_cases_test(narrow --opt=0 --isa=sse2 --gang=4 ${NOT_LANDED})
+add_cases_test(wide --opt=3 --isa=host --gang=64 --cflags=-g ${NOT_LANDED})
+add_cases_test(plain --plain --only=^spmd/ --skip=gang_is_real)

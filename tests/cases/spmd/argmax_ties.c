@@ -1,0 +1,48 @@
+/* Among ties, > keeps the first index and >= the last; a NaN never wins; a local that is only
+   assigned keeps the last iteration's value, or its old one. */
+#include <lockstep.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+
+__spmd void extremes(int n, const float *f, const int *x) {
+    float best = -1.0f;
+    int low = 1000, first = -1, last = -1, found = -7, never = 42;
+    foreach (i, 0, n) {
+        if (f[i] > best) {
+            best = f[i];
+            first = i;
+        }
+        if (x[i] <= low) {
+            low = x[i];
+            last = i;
+        }
+        if (x[i] == 11) found = i;
+        if (x[i] > 500) never = i;
+    }
+    printf("%d: %.1f at %d, %d at %d, %d, %d\n", n, best, first, low, last, found, never);
+}
+
+enum { N = 1001 };
+static const volatile int sizes[] = {0, 1, 63, 65, N};
+
+static volatile uint32_t seed = 658;
+static uint32_t rnd(void) {
+    uint32_t s = seed * 1664525u + 1013904223u;
+    seed = s;
+    return s ^ s >> 15;
+}
+
+int main(void) {
+    static float f[N];
+    static int x[N];
+    for (int k = 0; k < 5; k++) {
+        int n = sizes[k];
+        for (int i = 0; i < N; i++) {
+            f[i] = i % 9 == 4 ? NAN : (float)(rnd() % 14);
+            x[i] = rnd() % 14;
+        }
+        extremes(n, f, x);
+    }
+    return 0;
+}

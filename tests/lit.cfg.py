@@ -1,0 +1,36 @@
+"""Every file under tests/ with a RUN line is a lit test; docs/testing.md lists what it may use.
+
+C files run once for each compiler (--param cc=...), and IR files once with none.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+sys.path.insert(0, os.path.dirname(__file__))
+from lit_format import FilesWithRunLines
+from processor import runnable_levels
+
+build, llvm = Path(lit_config.params["build"]).resolve(), lit_config.params["llvm"]
+cc = lit_config.params.get("cc", "")
+family = "clang" if "clang" in os.path.basename(cc) else "gcc" if cc else "ir"
+
+config.name = family
+config.suffixes = [".c", ".test"] if cc else [".ll"]
+config.test_format = FilesWithRunLines()
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = str(build / "tests" / family)
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
+config.available_features.update([family, *runnable_levels()])
+
+config.substitutions += [
+    ("%compile", f"lockstep {shlex.quote(cc)}"),
+    ("%plain", f"{shlex.quote(cc)} -I{shlex.quote(str(build / 'include'))}"),
+    ("%cc", shlex.quote(cc)),
+    ("%option-", "-fplugin-arg-lockstep-"),
+    ("%isa", "-fplugin-arg-lockstep-isa"),
+    ("%lto_linker", "-fuse-ld=lld" if family == "clang" else ""),
+    ("%build", shlex.quote(str(build))),
+    ("%best_isa", runnable_levels()[-1]),
+]
