@@ -40,9 +40,9 @@ _Bool __lockstep_same_bits(const void *a, int type, const void *b);
         for (const int lane = __builtin_ctzll(ls_left_##lane); __lockstep_turn(lane == ls_lane());)
 
 #define ls_foreach_unique(v, expression)                                                           \
-    for (__extension__ const __auto_type ls_own_##v = ((void)0, (expression)); __lockstep_once();) \
+    for (const LS_TYPE_OF_(expression) ls_own_##v = (expression); __lockstep_once();)              \
         for (_Bool ls_done_##v = 0; !ls_done_##v;)                                                 \
-            for (__extension__ const __auto_type v = ls_first(ls_own_##v); __lockstep_turn(        \
+            for (__typeof__(ls_own_##v) v = ls_first(ls_own_##v); __lockstep_turn(                 \
                      ls_done_##v = __lockstep_same_bits(&v, LS_BITS_CODE_(v), &ls_own_##v));)
 
 #else
