@@ -88,7 +88,9 @@ def compiler(job: Job, args: argparse.Namespace) -> list[str]:
     if args.plain:
         return [job.cc, f"-I{args.lockstep.resolve().parents[1] / 'include'}"]
     options = {"isa": job.isa, "gang": job.gang}
-    flags = [f"-fplugin-arg-lockstep-{k}={value}" for k, value in options.items() if value != "auto"]
+    flags = [
+        f"-fplugin-arg-lockstep-{k}={value}" for k, value in options.items() if value != "auto"
+    ]
     return [str(args.lockstep), job.cc, *flags]
 
 
