@@ -1,5 +1,16 @@
-find_program(LOCKSTEP_GCC NAMES gcc REQUIRED)
 find_program(LOCKSTEP_CLANG NAMES clang PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)
+if(LOCKSTEP_SANITIZE)
+  # ASan's runtime must be the first library in the compilers, and stay out of the test programs.
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
+                  OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  foreach(variable LOCKSTEP_GCC LOCKSTEP_CLANG)
+    cmake_path(GET ${variable} FILENAME name)
+    set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/sanitized/${name}")
+    file(GENERATE OUTPUT "${wrapper}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT
+      "#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 LD_PRELOAD='${asan}' exec '${${variable}}' \"$@\"\n")
+    set(${variable} "${wrapper}")
+  endforeach()
+endif()
 set(LOCKSTEP "${PROJECT_BINARY_DIR}/bin/lockstep")
 
 function(add_lit_test name cc)

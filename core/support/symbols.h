@@ -5,7 +5,7 @@
 #include "support/ir.h"
 
 #define for_each_variable(variable, module)                                                        \
-    WALK_(LLVMValueRef, variable, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+    WALK_ (LLVMValueRef, variable, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
 
 bool is_entry(LLVMValueRef function);
 bool has_local_linkage(LLVMValueRef global);

@@ -40,13 +40,13 @@
 #include <lockstep.h>
 #include <stdio.h>
 
-#ifndef __LOCKSTEP__
-#error "the plugin is not loaded"
-#endif
-
 static int total;
 
+#ifdef __LOCKSTEP__
 __spmd int twice(int x) { return 2 * x; }
+#else
+int twice(int x);
+#endif
 
 #ifdef TASKS
 static void add_index(void *context, int index, int count) {
