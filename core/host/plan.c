@@ -33,6 +33,10 @@ LLVMValueRef exact_callee(LLVMValueRef inst) {
 
 bool may_be_replaced(LLVMValueRef global) {
     LLVMLinkage linkage = LLVMGetLinkage(global);
+    /* -fsemantic-interposition sets this flag. */
+    static const char flag[] = "SemanticInterposition";
+    if (linkage == LLVMExternalLinkage && LLVMGetVisibility(global) == LLVMDefaultVisibility)
+        return LLVMGetModuleFlag(LLVMGetGlobalParent(global), flag, sizeof flag - 1);
     return linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage ||
            linkage == LLVMCommonLinkage;
 }
