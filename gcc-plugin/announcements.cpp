@@ -70,9 +70,11 @@ void put_before(tree *slot, tree statement) {
  * cannot be jumped over from inside. A VLA has no address yet: the translator announces it. */
 void announce_locals(tree *slot, tree callee, tree chain) {
     tree list = NULL_TREE;
-    for (tree local : locals_in(chain))
+    for (tree local : locals_in(chain)) {
+        check_local(local);
         append_to_statement_list(call_of(callee, DECL_SOURCE_LOCATION(local), DECL_UID(local)),
                                  &list);
+    }
     if (list) put_before(slot, list);
 }
 

@@ -6,6 +6,7 @@ namespace {
 
 /* Its arguments are a kind and a parameter's position. No user can spell a name with a space. */
 constexpr const char *parameter_attribute = "lockstep parameter";
+constexpr const char *kinds_of_locals[] = {"uniform", "varying", "groupshared"};
 
 std::string_view kind_in(tree arguments) { return TREE_STRING_POINTER(TREE_VALUE(arguments)); }
 
@@ -21,32 +22,29 @@ tree find_attribute(tree decl, const char *name, const char *kind, Test accepts)
 
 tree number_in(tree arguments) { return TREE_VALUE(TREE_CHAIN(arguments)); }
 
-bool is_automatic(tree decl) {
-    return VAR_P(decl) && current_function_decl && !TREE_STATIC(decl) && !DECL_EXTERNAL(decl);
-}
-
-const char *misuse_of(tree decl, tree arguments) {
-    if (TREE_CODE(TREE_VALUE(arguments)) != STRING_CST) return "unknown Lockstep annotation";
-    std::string_view kind = kind_in(arguments);
-    if (TREE_CHAIN(arguments) && (kind != "spmd" || !tree_fits_shwi_p(number_in(arguments))))
-        return "the size of a gang must be an integer constant";
-    if (kind == "spmd" || kind == "kernel")
-        return TREE_CODE(decl) == FUNCTION_DECL ? nullptr
-                                                : "__spmd and __kernel apply only to functions";
-    if (kind == "uniform" || kind == "varying")
-        return is_automatic(decl) || TREE_CODE(decl) == PARM_DECL
-                   ? nullptr
-                   : "__uniform and __varying apply only to automatic locals and parameters";
-    if (kind == "groupshared")
-        return is_automatic(decl) ? nullptr : "__groupshared applies only to automatic locals";
-    return "unknown Lockstep annotation";
+string misuse_of(tree decl, tree arguments) {
+    string kind(TREE_CODE(TREE_VALUE(arguments)) == STRING_CST ? kind_in(arguments) : "");
+    bool is_alone = !TREE_CHAIN(arguments), is_groupshared = kind == "groupshared";
+    string only = cat("'__", kind, "' applies only to a ");
+    if (kind == "spmd" || (is_alone && kind == "kernel")) {
+        if (TREE_CODE(decl) != FUNCTION_DECL) return only + "function";
+        bool has_good_gang = is_alone || tree_fits_shwi_p(number_in(arguments));
+        return has_good_gang ? "" : "'__spmd_gang' takes an integer constant";
+    }
+    if (!is_alone || (kind != "uniform" && kind != "varying" && !is_groupshared))
+        return "unknown 'lockstep' attribute; use the annotations of lockstep.h";
+    /* A static has one value for the gang already. */
+    bool is_local = VAR_P(decl) && current_function_decl && !DECL_EXTERNAL(decl) &&
+                    (!TREE_STATIC(decl) || kind == "uniform");
+    if (!is_local && (is_groupshared || TREE_CODE(decl) != PARM_DECL))
+        return cat(only, "local variable", is_groupshared ? "" : " or a parameter");
+    return "";
 }
 
 tree check_attribute(tree *decl, tree, tree arguments, int, bool *is_dropped) {
-    if (const char *misuse = misuse_of(*decl, arguments)) {
-        error_at(DECL_SOURCE_LOCATION(*decl), "%s", misuse);
-        *is_dropped = true;
-    }
+    string misuse = misuse_of(*decl, arguments);
+    *is_dropped = !misuse.empty();
+    if (*is_dropped) error_at(DECL_SOURCE_LOCATION(*decl), "%s", misuse.c_str());
     return NULL_TREE;
 }
 
@@ -71,24 +69,18 @@ bool local_is(tree local, const char *kind) {
     return parameter_is(DECL_CONTEXT(local), position, local, kind);
 }
 
-bool is_lane_function(tree function) {
-    std::vector<tree> parameters = parameters_of(function);
-    for (size_t i = 0; i < parameters.size(); i++)
-        if (parameter_is(function, i, parameters[i], "varying")) return true;
-    return false;
-}
-
-/* Empty unless the function can have vector variants. */
+/* Empty unless it is a lane function that can have vector variants. */
 string lane_letters(tree function) {
     tree result = TREE_TYPE(TREE_TYPE(function));
-    if (!is_lane_function(function) || stdarg_p(TREE_TYPE(function))) return "";
-    if (!VOID_TYPE_P(result) && !is_scalar(result)) return "";
+    if (stdarg_p(TREE_TYPE(function)) || (!VOID_TYPE_P(result) && !is_scalar(result))) return "";
     string letters;
+    bool has_varying = false;
     for (tree parameter : parameters_of(function)) {
         if (!is_scalar(TREE_TYPE(parameter))) return "";
+        has_varying |= parameter_is(function, letters.size(), parameter, "varying");
         letters += parameter_is(function, letters.size(), parameter, "uniform") ? 'u' : 'v';
     }
-    return letters;
+    return has_varying ? letters : "";
 }
 
 } // namespace
@@ -119,14 +111,24 @@ bool has_annotation(tree decl, const char *kind) {
 }
 
 const char *kind_of_local(tree local) {
-    for (const char *kind : {"groupshared", "uniform", "varying"})
+    for (const char *kind : kinds_of_locals)
         if (local_is(local, kind)) return kind;
     return "local";
 }
 
+void check_local(tree local) {
+    std::string_view first = kind_of_local(local);
+    for (const char *kind : kinds_of_locals)
+        if (kind != first && local_is(local, kind))
+            error_at(
+                DECL_SOURCE_LOCATION(local), "%s",
+                cat("'", source_name(local), "' cannot be both '__", first, "' and '__", kind, "'")
+                    .c_str());
+}
+
 bool is_annotated(tree function) {
     return has_annotation(function, "spmd") || has_annotation(function, "kernel") ||
-           is_lane_function(function);
+           !lane_letters(function).empty();
 }
 
 bool is_marker(tree function) {

@@ -14,6 +14,8 @@ bool has_attribute(tree decl, const char *name);
 bool has_annotation(tree decl, const char *kind);
 /* "uniform", "varying", "groupshared" or "local". */
 const char *kind_of_local(tree local);
+/* Reports annotations that contradict each other. */
+void check_local(tree local);
 /* Whether it is __spmd, a kernel or a lane function. */
 bool is_annotated(tree function);
 /* Whether it is one of the header's undefined functions, which only the core can give a meaning. */

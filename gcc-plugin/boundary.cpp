@@ -189,7 +189,13 @@ void forward_to_entry(cgraph_node *node) {
     tree result = is_void ? NULL_TREE : create_tmp_var(crossing);
     gimple_call_set_lhs(call, result);
     body.add(call);
-    body.finish(is_direct ? result : body.copy(contents_of(address_of(result), type)));
+    if (!is_direct) {
+        /* GCC's later passes insist on the function's own result where it is returned in memory. */
+        tree own = DECL_RESULT(node->decl), contents = contents_of(address_of(result), type);
+        result = aggregate_value_p(own, node->decl) ? own : temporary_for(type);
+        body.add(gimple_build_assign(result, contents));
+    }
+    body.finish(result);
     pop_cfun();
 }
 

@@ -15,6 +15,14 @@ void keep(tree decl) {
     DECL_PRESERVE_P(decl) = true;
 }
 
+/* LLVM takes two symbols for two objects. */
+tree without_alias(tree decl) {
+    symtab_node *node = VAR_OR_FUNCTION_DECL_P(decl) ? symtab_node::get(decl) : nullptr;
+    if (!node || !node->alias || DECL_WEAK(decl) || has_attribute(decl, "ifunc")) return decl;
+    tree target = node->ultimate_alias_target()->decl;
+    return DECL_WEAK(target) ? decl : target;
+}
+
 /* A weakref is only another name for its target. */
 string linker_name(tree decl) {
     tree alias = lookup_attribute("alias", DECL_ATTRIBUTES(decl));
@@ -104,6 +112,7 @@ string module_writer::address_of(tree object) {
                                              int_size_in_bytes(TREE_TYPE(object))));
         return private_bytes(bytes, TYPE_ALIGN_UNIT(TREE_TYPE(object)));
     }
+    object = without_alias(object);
     if (TREE_CODE(object) == FUNCTION_DECL) {
         keep(object);
         return declare_function(object);

@@ -8,7 +8,7 @@ namespace {
 
 const char *obstacle_in_operand(tree operand) {
     if (TREE_CODE(operand) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(operand, 0)) == LABEL_DECL)
-        return "the address of a label";
+        return "a computed goto";
     if (TREE_CODE(operand) == WITH_SIZE_EXPR) return "a struct of variable size as a value";
     if (VAR_P(operand) && DECL_HARD_REGISTER(operand)) return "a variable in a named register";
     if (reverse_storage_order_for_component_p(operand)) return "reversed storage order";
@@ -28,11 +28,11 @@ tree visit_operand(tree *operand, int *, void *what) {
 const char *obstacle_in_builtin(built_in_function builtin) {
     switch (builtin) {
     case BUILT_IN_VA_START:
+    case BUILT_IN_NEXT_ARG: return "va_start";
     case BUILT_IN_VA_COPY:
     case BUILT_IN_VA_END:
-    case BUILT_IN_NEXT_ARG:
     case BUILT_IN_VA_ARG_PACK:
-    case BUILT_IN_VA_ARG_PACK_LEN: return "reading a variable argument list";
+    case BUILT_IN_VA_ARG_PACK_LEN: return "va_arg";
     case BUILT_IN_SETJMP_SETUP:
     case BUILT_IN_SETJMP_RECEIVER: return "setjmp";
     case BUILT_IN_INIT_TRAMPOLINE:
@@ -52,13 +52,12 @@ const char *obstacle_in_builtin(built_in_function builtin) {
 
 const char *obstacle_in_call(const gcall *call, bool is_spmd) {
     if (gimple_call_internal_p(call)) {
-        if (gimple_call_internal_fn(call) == IFN_VA_ARG)
-            return obstacle_in_builtin(BUILT_IN_VA_START);
+        if (gimple_call_internal_fn(call) == IFN_VA_ARG) return "va_arg";
         return is_known_internal_call(call) ? nullptr : "this extension of GCC's";
     }
     if (gimple_call_flags(call) & ECF_RETURNS_TWICE) return "setjmp";
     if (gimple_call_chain(call)) return "a nested function";
-    if (gimple_call_va_arg_pack_p(call)) return obstacle_in_builtin(BUILT_IN_VA_START);
+    if (gimple_call_va_arg_pack_p(call)) return "va_arg";
     tree callee = gimple_call_fndecl(call);
     if (!callee) return nullptr;
     if (fndecl_built_in_p(callee, BUILT_IN_NORMAL))

@@ -90,7 +90,10 @@ bool manages_float_environment(tree builtin) {
     return false;
 }
 
-void write_assembly(FILE *out, const string &assembly) {
+void write_assembly(FILE *out, string assembly) {
+    /* GCC says whether the stack is executable: its nested functions may need it to be. */
+    size_t note = assembly.rfind("\n\t.section\t\".note.GNU-stack\"");
+    if (note != string::npos) assembly.erase(note, assembly.find('\n', note + 1) - note);
     fprintf(out, "\t.pushsection .text\n\t.att_syntax\n%s\n\t.popsection\n", assembly.c_str());
     if (ASSEMBLER_DIALECT == ASM_INTEL) fputs("\t.intel_syntax noprefix\n", out);
 }

@@ -22,7 +22,7 @@ std::vector<string> module_flags();
 /* Whether a target built-in is one that GCC puts round arithmetic on an _Atomic float. */
 bool manages_float_environment(tree builtin);
 
-void write_assembly(FILE *out, const string &assembly);
+void write_assembly(FILE *out, string assembly);
 
 } // namespace lockstep
 

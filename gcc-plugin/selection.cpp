@@ -71,8 +71,8 @@ selection::selection() {
     for (cgraph_node *entry : entries)
         if (const std::optional<obstacle> &found = facts_of(entry).blocked_by)
             report(LOCKSTEP_ERROR, entry->decl, found->location,
-                   cat(found->what, " cannot be used in an SPMD function; move it to a plain "
-                                    "function, which then runs once per lane"));
+                   cat(found->what, " cannot be used in SPMD function '", source_name(entry->decl),
+                       "'; move it to a function of its own, which then runs once for each lane"));
 }
 
 selection::facts &selection::facts_of(cgraph_node *node) {
