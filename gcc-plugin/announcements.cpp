@@ -5,6 +5,8 @@ namespace lockstep {
 namespace {
 
 constexpr const char *local_name = "lockstep.local", *jump_name = "lockstep.jump";
+/* Unlike a DECL_UID, it follows a local into the function that OpenMP cuts out of its own. */
+constexpr const char *number_attribute = "lockstep number";
 
 struct survey {
     bool calls_marker = false;
@@ -22,6 +24,15 @@ tree visit(tree *slot, int *, void *data) {
     case BREAK_STMT:
     case GOTO_EXPR:
     case RETURN_EXPR: found.jumps.push_back(slot); break;
+    /* GCC does not show nested functions to plugins, and those with markers must be refused. */
+    case DECL_EXPR:
+        if (tree decl = DECL_EXPR_DECL(*slot);
+            TREE_CODE(decl) == FUNCTION_DECL && decl_function_context(decl)) {
+            survey nested;
+            walk_tree_without_duplicates(&DECL_SAVED_TREE(decl), visit, &nested);
+            found.calls_marker |= nested.calls_marker;
+        }
+        break;
     case CALL_EXPR:
         if (tree callee = get_callee_fndecl(*slot); callee && is_marker(callee)) {
             found.calls_marker = true;
@@ -72,6 +83,9 @@ void announce_locals(tree *slot, tree callee, tree chain) {
     tree list = NULL_TREE;
     for (tree local : locals_in(chain)) {
         check_local(local);
+        DECL_ATTRIBUTES(local) = tree_cons(get_identifier(number_attribute),
+                                           build_tree_list(NULL_TREE, size_int(DECL_UID(local))),
+                                           DECL_ATTRIBUTES(local));
         append_to_statement_list(call_of(callee, DECL_SOURCE_LOCATION(local), DECL_UID(local)),
                                  &list);
     }
@@ -121,6 +135,12 @@ void remove_announcements(cgraph_node *node) {
         gsi_remove(&position, true);
         pop_cfun();
     }
+}
+
+std::optional<unsigned> number_of_local(tree local) {
+    tree found = lookup_attribute(number_attribute, DECL_ATTRIBUTES(local));
+    if (!found) return std::nullopt;
+    return tree_to_uhwi(TREE_VALUE(TREE_VALUE(found)));
 }
 
 std::optional<unsigned> announced_local(const gimple *statement) {

@@ -13,7 +13,8 @@ bool add_announcements(tree function);
 /* For the functions that GCC goes on to compile. */
 void remove_announcements(cgraph_node *node);
 
-/* The DECL_UID of the local or parameter that a statement announces. */
+/* A local or parameter shares a number with the statement that announces it. */
+std::optional<unsigned> number_of_local(tree local);
 std::optional<unsigned> announced_local(const gimple *statement);
 bool announces_jump(const gimple *statement);
 

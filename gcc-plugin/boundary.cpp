@@ -47,6 +47,14 @@ class body_builder {
         return temporary;
     }
 
+    /* A function pointer crosses as any other pointer, but GIMPLE tells them apart. */
+    tree convert(tree source, tree type) {
+        if (useless_type_conversion_p(type, TREE_TYPE(source))) return source;
+        tree temporary = create_tmp_var(TYPE_MAIN_VARIANT(type));
+        add(gimple_build_assign(temporary, NOP_EXPR, source));
+        return temporary;
+    }
+
     void finish(tree result) {
         if (single_succ_p(block)) add(gimple_build_return(result));
         cgraph_edge::rebuild_edges();
@@ -119,13 +127,9 @@ void fill_thunk(body_builder body, gimple *original) {
         result_pointer = std::exchange(parameter, DECL_CHAIN(parameter));
     for (unsigned input : thunk_inputs(original)) {
         tree type = TREE_TYPE(gimple_op(original, input));
-        bool is_callee = is_gimple_call(original) && input == 1;
-        tree operand = is_scalar(type) ? parameter : body.copy(contents_of(parameter, type));
-        if (is_callee) {
-            operand = create_tmp_var(type);
-            body.add(gimple_build_assign(operand, NOP_EXPR, parameter));
-        }
-        gimple_set_op(statement, input, operand);
+        gimple_set_op(statement, input,
+                      is_scalar(type) ? body.convert(parameter, type)
+                                      : body.copy(contents_of(parameter, type)));
         parameter = DECL_CHAIN(parameter);
     }
     gimple_set_op(statement, 0, result);
@@ -189,6 +193,7 @@ void forward_to_entry(cgraph_node *node) {
     tree result = is_void ? NULL_TREE : create_tmp_var(crossing);
     gimple_call_set_lhs(call, result);
     body.add(call);
+    if (is_scalar(type)) result = body.convert(result, type);
     if (!is_direct) {
         /* GCC's later passes insist on the function's own result where it is returned in memory. */
         tree own = DECL_RESULT(node->decl), contents = contents_of(address_of(result), type);

@@ -49,6 +49,7 @@ class function_translator {
   private:
     string take_parameters();
     void announce(tree local, const string &address);
+    void declare(tree local);
     void translate_block(basic_block block);
     void translate_statement(gimple *statement);
     void translate_condition(gcond *condition);
@@ -57,7 +58,8 @@ class function_translator {
 
     writer out;
     tree result_type;
-    std::unordered_map<unsigned, tree> locals_by_uid;
+    /* OpenMP makes private copies of locals. */
+    std::unordered_map<unsigned, std::vector<tree>> locals_by_number;
     /* From the pointer that GCC keeps for each VLA to the VLA, once that has been announced. */
     std::unordered_map<tree, tree> awaited_arrays;
     /* Where the `break`, `goto` or `return` that ends the current block stands. */
@@ -66,9 +68,13 @@ class function_translator {
 
 function_translator::function_translator(module_writer &module, tree function)
     : out(module, function), result_type(TREE_TYPE(DECL_RESULT(function))) {
-    for (tree local : cfun->local_decls) locals_by_uid[DECL_UID(local)] = local;
+    auto add = [&](tree local) {
+        if (std::optional<unsigned> number = number_of_local(local))
+            locals_by_number[*number].push_back(local);
+    };
+    for (tree local : cfun->local_decls) add(local);
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
-        locals_by_uid[DECL_UID(parameter)] = parameter;
+        add(parameter);
 }
 
 string function_translator::take_parameters() {
@@ -101,6 +107,15 @@ void function_translator::announce(tree local, const string &address) {
         {{"ptr", address}, {"ptr", out.module.address_of_text(text)}, null, {"i32", "0"}, null});
 }
 
+void function_translator::declare(tree local) {
+    /* GCC may have made a constant one static. */
+    if (is_global_var(local)) return;
+    if (!DECL_HAS_VALUE_EXPR_P(local))
+        announce(local, place_of(out, local).address);
+    else if (int_size_in_bytes(TREE_TYPE(local)) < 0)
+        awaited_arrays[TREE_OPERAND(DECL_VALUE_EXPR(local), 0)] = local;
+}
+
 void function_translator::translate_statement(gimple *statement) {
     if (auto *assignment = dyn_cast<gassign *>(statement))
         return translate_assignment(out, assignment);
@@ -108,14 +123,8 @@ void function_translator::translate_statement(gimple *statement) {
     if (!call) return;
     if (announces_jump(call)) {
         jump_location = gimple_location(call);
-    } else if (std::optional<unsigned> uid = announced_local(call)) {
-        tree local = locals_by_uid[*uid];
-        /* GCC may have made a constant one static. */
-        if (!local || is_global_var(local)) return;
-        if (!DECL_HAS_VALUE_EXPR_P(local))
-            announce(local, place_of(out, local).address);
-        else if (int_size_in_bytes(TREE_TYPE(local)) < 0)
-            awaited_arrays[TREE_OPERAND(DECL_VALUE_EXPR(local), 0)] = local;
+    } else if (std::optional<unsigned> number = announced_local(call)) {
+        for (tree local : locals_by_number[*number]) declare(local);
     } else {
         translate_call(out, call);
         auto array = awaited_arrays.find(gimple_call_lhs(call));

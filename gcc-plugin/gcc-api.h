@@ -42,6 +42,7 @@
 #include <tree-cfg.h>
 #include <tree-dfa.h>
 #include <tree-iterator.h>
+#include <varasm.h>
 // clang-format on
 
 namespace lockstep {

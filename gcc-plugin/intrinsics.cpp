@@ -161,6 +161,9 @@ std::optional<value> builtin_call::float_function(built_in_function code) const 
         return round_to_integer("ceil");
     CASE_FLT_FN(BUILT_IN_IROUND): return round_to_integer("round");
     CASE_FLT_FN(BUILT_IN_IRINT): return round_to_integer("rint");
+    CASE_FLT_FN(BUILT_IN_POWI):
+        return out.intrinsic(register_type(type_of(0)), cat("powi.", mangled(type_of(0)), ".i32"),
+                             {argument(0), argument(1)});
     default: return std::nullopt;
     }
     // clang-format on

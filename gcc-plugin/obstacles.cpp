@@ -35,13 +35,14 @@ const char *obstacle_in_builtin(built_in_function builtin) {
     case BUILT_IN_VA_ARG_PACK_LEN: return "va_arg";
     case BUILT_IN_SETJMP_SETUP:
     case BUILT_IN_SETJMP_RECEIVER: return "setjmp";
+    /* GCC keeps this in the frame that it shares with a nested function. */
+    case BUILT_IN_DWARF_CFA:
     case BUILT_IN_INIT_TRAMPOLINE:
     case BUILT_IN_INIT_DESCRIPTOR:
     case BUILT_IN_NONLOCAL_GOTO: return "a nested function";
     case BUILT_IN_APPLY:
     case BUILT_IN_APPLY_ARGS:
     case BUILT_IN_RETURN:
-    case BUILT_IN_DWARF_CFA:
     case BUILT_IN_EH_RETURN:
     case BUILT_IN_UNWIND_INIT:
     case BUILT_IN_FRAME_ADDRESS:
@@ -93,8 +94,9 @@ const char *obstacle_in_statement(gimple *statement, bool is_spmd) {
     return what;
 }
 
-const char *obstacle_in_signature(tree function) {
-    if (DECL_STATIC_CHAIN(function)) return "a nested function";
+const char *obstacle_in_signature(tree function, bool is_spmd) {
+    if (DECL_STATIC_CHAIN(function) || (is_spmd && decl_function_context(function)))
+        return "a nested function";
     if (has_attribute(function, "naked")) return "a naked function";
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter)) {
         if (int_size_in_bytes(TREE_TYPE(parameter)) < 0) return "a parameter of variable size";
@@ -107,7 +109,8 @@ const char *obstacle_in_signature(tree function) {
 
 std::optional<obstacle> find_obstacle(function *body, bool is_spmd) {
     location_t location = DECL_SOURCE_LOCATION(body->decl);
-    if (const char *what = obstacle_in_signature(body->decl)) return obstacle{location, what};
+    if (const char *what = obstacle_in_signature(body->decl, is_spmd))
+        return obstacle{location, what};
     basic_block block;
     FOR_EACH_BB_FN(block, body) {
         for (gimple_stmt_iterator i = gsi_start_bb(block); !gsi_end_p(i); gsi_next(&i)) {

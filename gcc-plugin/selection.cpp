@@ -23,10 +23,15 @@ bool is_root(cgraph_node *node) {
            DECL_PRESERVE_P(decl) || DECL_STATIC_CONSTRUCTOR(decl) || DECL_STATIC_DESTRUCTOR(decl);
 }
 
-/* The C library's headers give some of its functions inline bodies, which hide their meaning. */
 bool is_replaceable(tree decl) {
+    /* The C library's headers give some of its functions inline bodies, which hide their meaning.
+     */
+    if (DECL_EXTERNAL(decl)) return fndecl_built_in_p(decl);
+    /* GCC's default would make every external helper in a shared library run lane by lane. */
+    bool interposes =
+        global_options_set.x_flag_semantic_interposition && flag_semantic_interposition;
     return DECL_WEAK(decl) || has_attribute(decl, "ifunc") ||
-           (DECL_EXTERNAL(decl) && fndecl_built_in_p(decl));
+           (interposes && decl_replaceable_p(decl, true));
 }
 
 bool passes_as(tree given, tree wanted) {
