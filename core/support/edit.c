@@ -189,10 +189,10 @@ void delete_body(LLVMValueRef function) {
     for_each_instruction (inst, function) {
         if (!is_unused(inst)) LLVMReplaceAllUsesWith(inst, LLVMGetPoison(LLVMTypeOf(inst)));
         for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
-            LLVMSetSuccessor(inst, i, block_of(inst));
+            LLVMSetSuccessor(inst, i, LLVMGetEntryBasicBlock(function));
     }
-    for_each_block (block, function)
-        LLVMDeleteBasicBlock(block);
+    /* A block whose address is taken must have no other use, and the entry's never is. */
+    while (LLVMGetLastBasicBlock(function)) LLVMDeleteBasicBlock(LLVMGetLastBasicBlock(function));
 }
 
 void mark_for_inlining(struct unit *unit, LLVMValueRef call) {
