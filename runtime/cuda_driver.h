@@ -1,5 +1,5 @@
 /* The part of NVIDIA's driver API that the runtime uses, so that it builds with no toolkit.
- * tests/runtime/cuda_declarations.c holds it against <cuda.h>. */
+ * tests/runtime/cuda_declarations.h holds it against <cuda.h>. */
 #ifndef LOCKSTEP_RUNTIME_CUDA_DRIVER_H
 #define LOCKSTEP_RUNTIME_CUDA_DRIVER_H
 

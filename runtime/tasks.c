@@ -117,7 +117,9 @@ static void drain(struct job *job, int64_t first) {
         for (int64_t i = first; i < MIN(first + own.claim_size, own.count); i++, ended++)
             own.task(own.context, (int)i, own.count);
     running_job = outer;
-    if (ended) finish(job, ended);
+    if (!ended) return;
+    note_release(job->group);
+    finish(job, ended);
 }
 
 static bool descends_from(const struct job *job, const struct group *group) {
@@ -216,6 +218,7 @@ void __lockstep_parallel_for(ls_task *task, void *context, int count) {
     else
         group.open_jobs = 1;
     complete((struct wait){&group, &loop}, threads);
+    note_acquire(&group);
 }
 
 void ls_spawn(ls_tasks *group, int count, ls_task *task, void *context) {
@@ -233,6 +236,7 @@ void ls_spawn(ls_tasks *group, int count, ls_task *task, void *context) {
 void ls_sync(ls_tasks *tasks) {
     struct group *group = (struct group *)tasks;
     if (group->open_jobs) complete((struct wait){group, NULL}, ls_thread_count());
+    note_acquire(group);
 }
 
 static void reset_board_in_child(void) {

@@ -44,14 +44,25 @@ void ls_set_scheduler(ls_scheduler *run, void *state, int threads) {
     scheduler.threads = MAX(threads, 1);
 }
 
-void lsi_run_team(int threads, ls_task *member, void *context) {
-    if (scheduler.run) {
-        scheduler.run(scheduler.state, threads, member, context);
-        return;
-    }
+__attribute__((no_sanitize("thread"))) static void run_on_openmp(int threads, ls_task *member,
+                                                                 void *context) {
+    char start, end;
+    note_release(&start);
     /* Inside the application's own parallel region, OpenMP makes this a team of one. */
 #pragma omp parallel num_threads(threads)
-    member(context, omp_get_thread_num(), threads);
+    {
+        note_acquire(&start);
+        member(context, omp_get_thread_num(), threads);
+        note_release(&end);
+    }
+    note_acquire(&end);
+}
+
+void lsi_run_team(int threads, ls_task *member, void *context) {
+    if (scheduler.run)
+        scheduler.run(scheduler.state, threads, member, context);
+    else
+        run_on_openmp(threads, member, context);
 }
 
 /* In a child, libgomp would wait for ever for the idle threads that fork left behind. */

@@ -5,6 +5,7 @@ C files run once for each compiler (--param cc=...), and IR files once with none
 
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -23,8 +24,13 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = str(build / "tests" / family)
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
 config.available_features.update([family, *runnable_levels()])
+ptxas = shutil.which("ptxas")
+if ptxas:
+    config.available_features.add("cuda-toolkit")
+    config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
 
 config.substitutions += [
+    ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),
     ("%plain", f"{shlex.quote(cc)} -I{shlex.quote(str(build / 'include'))}"),
     ("%cc", shlex.quote(cc)),
