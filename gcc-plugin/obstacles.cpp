@@ -64,10 +64,7 @@ const char *obstacle_in_call(const gcall *call, bool is_spmd) {
     if (fndecl_built_in_p(callee, BUILT_IN_NORMAL))
         return obstacle_in_builtin(DECL_FUNCTION_CODE(callee));
     bool is_intrinsic = fndecl_built_in_p(callee, BUILT_IN_MD) && !is_dropped_call(call);
-    /* <immintrin.h> and its like wrap each built-in in such a function. */
-    bool wraps_intrinsic = has_attribute(callee, "artificial") && !fndecl_built_in_p(callee) &&
-                           starts_with(source_name(callee), "_mm");
-    return !is_spmd && (is_intrinsic || wraps_intrinsic) ? "a target intrinsic" : nullptr;
+    return is_intrinsic && !is_spmd ? target_intrinsic : nullptr;
 }
 
 const char *obstacle_in_statement(gimple *statement, bool is_spmd) {

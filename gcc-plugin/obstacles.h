@@ -6,6 +6,8 @@
 
 namespace lockstep {
 
+inline constexpr char target_intrinsic[] = "a target intrinsic";
+
 struct obstacle {
     location_t location;
     const char *what;

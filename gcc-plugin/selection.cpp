@@ -87,7 +87,16 @@ selection::facts &selection::facts_of(cgraph_node *node) {
     push_cfun(node->get_fun());
     std::optional<obstacle> blocked_by = find_obstacle(cfun, is_spmd);
     pop_cfun();
-    return known.emplace(node, facts{is_spmd, blocked_by}).first->second;
+    facts &about = known.emplace(node, facts{is_spmd, blocked_by}).first->second;
+    /* <immintrin.h> and its like wrap each intrinsic in such a function. */
+    for (cgraph_edge *edge = node->callees; edge && !is_spmd && !about.blocked_by;
+         edge = edge->next_callee) {
+        if (!has_attribute(edge->callee->decl, "always_inline") || !has_body(edge->callee))
+            continue;
+        const std::optional<obstacle> &inner = facts_of(edge->callee).blocked_by;
+        if (inner && inner->what == target_intrinsic) about.blocked_by = inner;
+    }
+    return about;
 }
 
 void selection::reach(cgraph_node *node) {
