@@ -208,3 +208,15 @@ bool always_runs(const struct node *node) {
         if (!node->always_follows) return false;
     return true;
 }
+
+const struct loop *outermost_loop(const struct node *node) {
+    return node->loop ? outermost(node->loop) : NULL;
+}
+
+bool may_come_before(const struct cfg *cfg, LLVMValueRef first, LLVMValueRef second) {
+    const struct node *a = node_of(cfg, first), *b = node_of(cfg, second);
+    if (b->loop && loop_holds(outermost_loop(b), a)) return true;
+    if (a != b) return a->order < b->order;
+    while (first && first != second) first = LLVMGetNextInstruction(first);
+    return first;
+}

@@ -74,4 +74,8 @@ struct node *common_dominator(struct node *a, struct node *b);
 /* Whether each run of the function comes here, and only once. */
 bool always_runs(const struct node *node);
 
+const struct loop *outermost_loop(const struct node *node);
+/* False only if, in one run of the function, `first` never runs before `second` does. */
+bool may_come_before(const struct cfg *cfg, LLVMValueRef first, LLVMValueRef second);
+
 #endif

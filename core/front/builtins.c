@@ -92,6 +92,70 @@ const char *variable_named_by(LLVMValueRef call) {
     return strrchr(text, ':') + 1;
 }
 
+static bool is_multiply_add(LLVMValueRef inst) {
+    return calls_intrinsic(inst, "llvm.fmuladd") || calls_intrinsic(inst, "llvm.fma");
+}
+
+bool combiner_of(LLVMValueRef inst, enum combiner *combiner) {
+    static const struct {
+        const char *intrinsic;
+        LLVMOpcode opcode;
+        enum combiner combiner;
+    } forms[] = {
+        {NULL, LLVMAdd, COMBINE_ADD},
+        {NULL, LLVMSub, COMBINE_ADD},
+        {NULL, LLVMFAdd, COMBINE_ADD},
+        {NULL, LLVMFSub, COMBINE_ADD},
+        {NULL, LLVMMul, COMBINE_MUL},
+        {NULL, LLVMFMul, COMBINE_MUL},
+        {NULL, LLVMAnd, COMBINE_AND},
+        {NULL, LLVMOr, COMBINE_OR},
+        {NULL, LLVMXor, COMBINE_XOR},
+        {"llvm.smin", LLVMCall, COMBINE_MIN},
+        {"llvm.smax", LLVMCall, COMBINE_MAX},
+        {"llvm.minnum", LLVMCall, COMBINE_MIN},
+        {"llvm.maxnum", LLVMCall, COMBINE_MAX},
+        {"llvm.minimumnum", LLVMCall, COMBINE_MIN},
+        {"llvm.maximumnum", LLVMCall, COMBINE_MAX},
+        {"llvm.umin", LLVMCall, COMBINE_UNSIGNED_MIN},
+        {"llvm.umax", LLVMCall, COMBINE_UNSIGNED_MAX},
+    };
+    *combiner = COMBINE_ADD;
+    for (unsigned i = 0; i < COUNT_OF(forms); i++)
+        if (opcode_of(inst) == forms[i].opcode &&
+            (!forms[i].intrinsic || calls_intrinsic(inst, forms[i].intrinsic))) {
+            *combiner = forms[i].combiner;
+            return true;
+        }
+    return is_multiply_add(inst);
+}
+
+bool accumulates_into(LLVMValueRef inst, unsigned position) {
+    if (is_multiply_add(inst)) return position == 2;
+    return position == 0 || (opcode_of(inst) != LLVMSub && opcode_of(inst) != LLVMFSub);
+}
+
+bool atomic_for_combiner(enum combiner combiner, LLVMTypeRef type, LLVMAtomicRMWBinOp *operation) {
+    static const LLVMAtomicRMWBinOp on_integers[] = {
+        [COMBINE_ADD] = LLVMAtomicRMWBinOpAdd,
+        [COMBINE_AND] = LLVMAtomicRMWBinOpAnd,
+        [COMBINE_OR] = LLVMAtomicRMWBinOpOr,
+        [COMBINE_XOR] = LLVMAtomicRMWBinOpXor,
+        [COMBINE_MIN] = LLVMAtomicRMWBinOpMin,
+        [COMBINE_MAX] = LLVMAtomicRMWBinOpMax,
+        [COMBINE_UNSIGNED_MIN] = LLVMAtomicRMWBinOpUMin,
+        [COMBINE_UNSIGNED_MAX] = LLVMAtomicRMWBinOpUMax,
+    };
+    static const LLVMAtomicRMWBinOp on_floats[COUNT_OF(on_integers)] = {
+        [COMBINE_ADD] = LLVMAtomicRMWBinOpFAdd,
+        [COMBINE_MIN] = LLVMAtomicRMWBinOpFMin,
+        [COMBINE_MAX] = LLVMAtomicRMWBinOpFMax,
+    };
+    *operation = (is_floating(type) ? on_floats : on_integers)[combiner];
+    /* The gaps in the tables. */
+    return *operation != LLVMAtomicRMWBinOpXchg;
+}
+
 LLVMValueRef build_combine(struct unit *unit, enum combiner combiner, LLVMValueRef a,
                            LLVMValueRef b) {
     bool floating = is_floating(LLVMTypeOf(a));

@@ -91,6 +91,13 @@ LLVMValueRef build_builtin(struct unit *unit, enum builtin builtin, LLVMTypeRef 
 /* The variable that a uniform_read, uniform_write or ..._local call names. */
 const char *variable_named_by(LLVMValueRef call);
 
+/* Whether the instruction combines its operands in one of these ways. Subtraction and
+ * multiply-add count as addition. */
+bool combiner_of(LLVMValueRef inst, enum combiner *combiner);
+/* Whether the instruction combines something into this operand, whatever the order of such steps.
+ */
+bool accumulates_into(LLVMValueRef inst, unsigned position);
+bool atomic_for_combiner(enum combiner combiner, LLVMTypeRef type, LLVMAtomicRMWBinOp *operation);
 /* Both work on vectors too. */
 LLVMValueRef build_combine(struct unit *unit, enum combiner combiner, LLVMValueRef a,
                            LLVMValueRef b);

@@ -59,18 +59,22 @@ static LLVMValueRef read_vote(struct unit *unit, LLVMValueRef call, const struct
                         build_builtin(unit, marker->builtin, result, VALUES(condition)));
 }
 
+static enum combiner for_operand(LLVMValueRef call, enum combiner combiner) {
+    if (combiner < COMBINE_MIN || constant_argument(call, 1) & (TYPE_SIGNED | TYPE_FLOATING))
+        return combiner;
+    return combiner == COMBINE_MIN ? COMBINE_UNSIGNED_MIN : COMBINE_UNSIGNED_MAX;
+}
+
 static LLVMValueRef read_combination(struct unit *unit, LLVMValueRef call,
                                      const struct marker *marker) {
     LLVMValueRef value = load_operand(unit, call);
-    enum combiner combiner = marker->combiner;
+    enum combiner combiner = for_operand(call, marker->combiner);
     bool is_bitwise = combiner == COMBINE_AND || combiner == COMBINE_OR || combiner == COMBINE_XOR;
     if (kind_of(value) != LLVMIntegerTypeKind && (is_bitwise || !is_floating(LLVMTypeOf(value)))) {
         report_error(unit, call, "'ls_%s' needs an integer%s operand", marker->name,
                      is_bitwise ? "" : " or floating");
         return NULL;
     }
-    if (combiner >= COMBINE_MIN && !(constant_argument(call, 1) & (TYPE_SIGNED | TYPE_FLOATING)))
-        combiner = combiner == COMBINE_MIN ? COMBINE_UNSIGNED_MIN : COMBINE_UNSIGNED_MAX;
     LLVMValueRef result = build_builtin(unit, marker->builtin, LLVMTypeOf(value),
                                         VALUES(value, const_i32(unit, combiner)));
     LLVMBuildStore(unit->builder, result, operand(call, 0));
@@ -100,17 +104,15 @@ static LLVMValueRef read_same_bits(struct unit *unit, LLVMValueRef call,
 
 static LLVMValueRef read_atomic(struct unit *unit, LLVMValueRef call, const struct marker *marker) {
     (void)marker;
-    /* The columns are the header's LS_ATOMIC_ADD_, LS_ATOMIC_MIN_ and LS_ATOMIC_MAX_. */
-    static const LLVMAtomicRMWBinOp operations[3][3] = {
-        {LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpUMin, LLVMAtomicRMWBinOpUMax},
-        {LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpMax},
-        {LLVMAtomicRMWBinOpFAdd, LLVMAtomicRMWBinOpFMin, LLVMAtomicRMWBinOpFMax},
-    };
-    unsigned code = constant_argument(call, 1),
-             row = code & TYPE_FLOATING ? 2 : !!(code & TYPE_SIGNED);
-    LLVMValueRef old = LLVMBuildAtomicRMW(
-        unit->builder, operations[row][constant_argument(call, 3) % 3], operand(call, 2),
-        load_operand(unit, call), LLVMAtomicOrderingMonotonic, false);
+    /* The header's LS_ATOMIC_ADD_, LS_ATOMIC_MIN_ and LS_ATOMIC_MAX_. */
+    static const enum combiner combiners[] = {COMBINE_ADD, COMBINE_MIN, COMBINE_MAX};
+    LLVMValueRef value = load_operand(unit, call);
+    LLVMAtomicRMWBinOp operation;
+    atomic_for_combiner(
+        for_operand(call, combiners[constant_argument(call, 3) % COUNT_OF(combiners)]),
+        LLVMTypeOf(value), &operation);
+    LLVMValueRef old = LLVMBuildAtomicRMW(unit->builder, operation, operand(call, 2), value,
+                                          LLVMAtomicOrderingMonotonic, false);
     LLVMBuildStore(unit->builder, old, operand(call, 0));
     return NULL;
 }

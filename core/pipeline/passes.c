@@ -1,14 +1,24 @@
 #include "front/front.h"
 #include "kernel/kernel.h"
+#include "lower/lower.h"
 #include "math/link.h"
+#include "normalise/normalise.h"
 #include "pipeline/pipeline.h"
-#include "support/ir.h"
+#include "widen/widen.h"
 
-static void optimise(struct unit *unit) { run_module_passes(unit, "default<O2>"); }
-
+// clang-format off
 const struct pass passes[] = {
-    {STAGE_FRONT, "jumps", straighten_jumps},  {STAGE_FRONT, "markers", read_markers},
-    {STAGE_FRONT, "loops", read_loops},        {STAGE_FRONT, "locals", read_locals},
-    {STAGE_FRONT, "kernels", compile_kernels}, {STAGE_CPU, "math", link_math},
-    {STAGE_CPU, "optimise", optimise},         {0},
+    {STAGE_FRONT, "jumps", straighten_jumps},
+    {STAGE_FRONT, "markers", read_markers},
+    {STAGE_FRONT, "loops", read_loops},
+    {STAGE_FRONT, "locals", read_locals},
+    {STAGE_FRONT, "kernels", compile_kernels},
+    {STAGE_CPU, "math", link_math},
+    {STAGE_CPU, "inline", inline_callees},
+    {STAGE_CPU, "promote", promote_locals},
+    {STAGE_CPU, "vectorise", vectorise_entries},
+    {STAGE_CPU, "builtins", lower_builtins},
+    {STAGE_CPU, "optimise", optimise},
+    {0},
 };
+// clang-format on

@@ -203,8 +203,8 @@ void mark_for_inlining(struct unit *unit, LLVMValueRef call) {
 
 void inline_marked_calls(struct unit *unit) { run_module_passes(unit, "always-inline"); }
 
-static block_list blocks_between(struct arena *arena, LLVMBasicBlockRef first,
-                                 LLVMBasicBlockRef after, struct map *inside) {
+block_list blocks_between(struct arena *arena, LLVMBasicBlockRef first, LLVMBasicBlockRef after,
+                          struct map *inside) {
     block_list blocks = {0};
     map_add(inside, first);
     push(arena, blocks, first);
@@ -218,7 +218,7 @@ static block_list blocks_between(struct arena *arena, LLVMBasicBlockRef first,
     return blocks;
 }
 
-static void replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef new) {
+void replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef new) {
     for (unsigned i = 0; i < operand_count(user); i++)
         if (operand(user, i) == old) LLVMSetOperand(user, i, new);
 }

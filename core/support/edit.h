@@ -6,6 +6,10 @@
 
 /* Each block once. */
 block_list predecessors_of(struct arena *arena, LLVMBasicBlockRef block);
+/* Those that `first` leads to before it reaches `after`. They are added to `inside` too. */
+block_list blocks_between(struct arena *arena, LLVMBasicBlockRef first, LLVMBasicBlockRef after,
+                          struct map *inside);
+void replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef new);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from);
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
 

@@ -161,6 +161,13 @@ bool is_fixed_alloca(LLVMValueRef value) {
            !LLVMGetPreviousBasicBlock(block_of(value));
 }
 
+int parameter_number(LLVMValueRef value) {
+    if (!LLVMIsAArgument(value)) return -1;
+    int number = 0;
+    while ((value = LLVMGetPreviousParam(value))) number++;
+    return number;
+}
+
 LLVMValueRef callee_of(LLVMValueRef value) {
     return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
 }

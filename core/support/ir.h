@@ -14,15 +14,15 @@ typedef ARRAY_OF(LLVMBasicBlockRef) block_list;
     for (type item = (first), item##_next; item && (item##_next = next(item), 1);                  \
          item = item##_next)
 #define for_each_function(function, module)                                                        \
-    WALK_(LLVMValueRef, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+    WALK_ (LLVMValueRef, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define for_each_block(block, function)                                                            \
-    WALK_(LLVMBasicBlockRef, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
+    WALK_ (LLVMBasicBlockRef, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define for_each_in_block(inst, block)                                                             \
-    WALK_(LLVMValueRef, inst, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+    WALK_ (LLVMValueRef, inst, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
 #define for_each_instruction(inst, function)                                                       \
-    WALK_(LLVMValueRef, inst, first_instruction(function), next_in_function)
+    WALK_ (LLVMValueRef, inst, first_instruction(function), next_in_function)
 #define for_each_phi(phi, block)                                                                   \
-    WALK_(LLVMValueRef, phi, LLVMIsAPHINode(LLVMGetFirstInstruction(block)), next_phi)
+    WALK_ (LLVMValueRef, phi, LLVMIsAPHINode(LLVMGetFirstInstruction(block)), next_phi)
 /* A user comes once for each of its uses. The uses must not change meanwhile: see users_of. */
 #define for_each_user(user, value)                                                                 \
     for (LLVMValueRef user = NULL, user##_use = (LLVMValueRef)LLVMGetFirstUse(value);              \
@@ -54,6 +54,13 @@ static inline LLVMTypeKind kind_of(LLVMValueRef value) {
     return LLVMGetTypeKind(LLVMTypeOf(value));
 }
 static inline bool is_unused(LLVMValueRef value) { return !LLVMGetFirstUse(value); }
+static inline bool is_choice(LLVMValueRef value) {
+    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
+}
+/* A select's condition is none of its alternatives. */
+static inline unsigned first_alternative(LLVMValueRef choice) {
+    return LLVMIsASelectInst(choice) != NULL;
+}
 const char *name_of(LLVMValueRef value);
 void set_name(LLVMValueRef value, const char *name);
 bool starts_with(const char *text, const char *prefix);
@@ -108,6 +115,8 @@ const char *source_name(LLVMValueRef function);
 
 /* Whether it is an alloca that the function makes once, with a known size. */
 bool is_fixed_alloca(LLVMValueRef value);
+/* -1 for a value that is no parameter. */
+int parameter_number(LLVMValueRef value);
 /* Null unless `value` is a direct call. */
 LLVMValueRef callee_of(LLVMValueRef value);
 /* Whether it calls this intrinsic ("llvm.memcpy"), in any of its overloads. */

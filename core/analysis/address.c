@@ -1,0 +1,236 @@
+#include "analysis/address.h"
+#include "analysis/effects.h"
+
+/* An expression is a graph, which can be exponentially smaller than its tree. */
+enum { MAX_STEPS = 96, MAX_TERMS = 16, MAX_COMPARED_DEPTH = 6, MAX_COMPARED_VALUES = 64 };
+
+bool is_element_address(LLVMValueRef value) {
+    return LLVMIsAGetElementPtrInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
+struct offsets offsets_of(const struct unit *unit, struct arena *arena,
+                          LLVMValueRef element_address) {
+    struct offsets offsets = {0};
+    uint64_t constant = 0;
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(element_address);
+    for (unsigned i = 1; i < operand_count(element_address); i++) {
+        LLVMValueRef index = operand(element_address, i);
+        int64_t number = 0;
+        bool is_constant = is_const_int(index, &number);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            constant += LLVMOffsetOfElement(unit->layout, type, (unsigned)number);
+            type = LLVMStructGetTypeAtIndex(type, (unsigned)number);
+            continue;
+        }
+        if (i > 1) type = LLVMGetElementType(type);
+        uint64_t scale = LLVMABISizeOfType(unit->layout, type);
+        if (is_constant)
+            constant += scale * (uint64_t)number;
+        else
+            push(arena, offsets.indices, {index, (int64_t)scale});
+    }
+    offsets.constant = (int64_t)constant;
+    return offsets;
+}
+
+LLVMValueRef underlying_pointer(LLVMValueRef pointer) {
+    while (is_element_address(pointer)) pointer = operand(pointer, 0);
+    return pointer;
+}
+
+LLVMValueRef origin_of(struct arena *arena, LLVMValueRef pointer) {
+    struct map seen = {.arena = arena};
+    value_list pending = {0};
+    LLVMValueRef origin = NULL;
+    push(arena, pending, pointer);
+    while (pending.count) {
+        LLVMValueRef next = underlying_pointer(pending.at[--pending.count]);
+        if (!map_add(&seen, next) || LLVMIsUndef(next)) continue;
+        if (is_choice(next)) {
+            for (unsigned i = first_alternative(next); i < operand_count(next); i++)
+                push(arena, pending, operand(next, i));
+        } else {
+            if (origin) return NULL;
+            origin = next;
+        }
+    }
+    return origin;
+}
+
+uint64_t alloca_bytes(const struct unit *unit, LLVMValueRef local) {
+    int64_t count;
+    if (!is_const_int(operand(local, 0), &count)) return 0;
+    uint64_t bytes = LLVMABISizeOfType(unit->layout, LLVMGetAllocatedType(local)) * (uint64_t)count;
+    uint64_t alignment = LLVMGetAlignment(local);
+    return (MAX(bytes, 1) + alignment - 1) / alignment * alignment;
+}
+
+static bool computed_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth) {
+    if (a == b) return true;
+    if (!depth || !LLVMIsAInstruction(a) || opcode_of(a) != opcode_of(b) ||
+        LLVMTypeOf(a) != LLVMTypeOf(b) || operand_count(a) != operand_count(b) ||
+        LLVMIsAPHINode(a) || LLVMIsAAllocaInst(a) || has_side_effects(a) || LLVMIsACmpInst(a) ||
+        LLVMIsAExtractValueInst(a) || (LLVMIsACallInst(a) && !can_speculate(a)))
+        return false;
+    if (LLVMIsAGetElementPtrInst(a) &&
+        LLVMGetGEPSourceElementType(a) != LLVMGetGEPSourceElementType(b))
+        return false;
+    for (unsigned i = 0; i < operand_count(a); i++)
+        if (!computed_alike(operand(a, i), operand(b, i), depth - 1)) return false;
+    return true;
+}
+
+static LLVMValueRef representative(struct address_reader *reader, LLVMValueRef value) {
+    if (!reader->is_lenient || !LLVMIsAInstruction(value)) return value;
+    reader->representatives.arena = reader->arena;
+    LLVMValueRef found = map_get(&reader->representatives, value);
+    value_list distinct = reader->distinct;
+    for (unsigned back = 1; !found && back <= MIN(distinct.count, MAX_COMPARED_VALUES); back++)
+        if (computed_alike(value, distinct.at[distinct.count - back], MAX_COMPARED_DEPTH))
+            found = distinct.at[distinct.count - back];
+    if (!found) push(reader->arena, reader->distinct, found = value);
+    map_set(&reader->representatives, value, found);
+    return found;
+}
+
+static unsigned occurrences(const struct term *term, struct factor factor) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < term->count; i++)
+        count += term->factors[i].value == factor.value &&
+                 term->factors[i].is_unsigned == factor.is_unsigned;
+    return count;
+}
+
+static struct term *find_like(polynomial sum, const struct term *term) {
+    for_each (other, sum) {
+        bool is_like = other->count == term->count;
+        for (unsigned i = 0; is_like && i < term->count; i++)
+            is_like = occurrences(other, term->factors[i]) == occurrences(term, term->factors[i]);
+        if (is_like) return other;
+    }
+    return NULL;
+}
+
+void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale) {
+    term.scale = (int64_t)((uint64_t)term.scale * (uint64_t)scale);
+    struct term *like = find_like(*sum, &term);
+    if (!like) {
+        if (term.scale) push(arena, *sum, term);
+        return;
+    }
+    like->scale = (int64_t)((uint64_t)like->scale + (uint64_t)term.scale);
+    if (!like->scale) *like = sum->at[--sum->count];
+}
+
+bool same_terms(polynomial a, polynomial b) {
+    if (a.count != b.count) return false;
+    for_each (term, a) {
+        const struct term *like = find_like(b, term);
+        if (!like || like->scale != term->scale) return false;
+    }
+    return true;
+}
+
+struct expansion {
+    struct address_reader *reader;
+    unsigned steps;
+};
+
+static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsigned, int64_t scale,
+                   polynomial *sum);
+
+static bool expand_product(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
+                           int64_t scale, polynomial *sum) {
+    polynomial left = {0}, right = {0};
+    expand(expansion, operand(inst, 0), is_unsigned, 1, &left);
+    expand(expansion, operand(inst, 1), is_unsigned, 1, &right);
+    if (left.count * right.count > MAX_TERMS) return false;
+    for_each (a, left)
+        for_each (b, right)
+            if (a->count + b->count > MAX_FACTORS) return false;
+    for_each (a, left)
+        for_each (b, right) {
+            struct term product = *a;
+            product.scale = (int64_t)((uint64_t)a->scale * (uint64_t)b->scale);
+            for (unsigned i = 0; i < b->count; i++)
+                product.factors[product.count++] = b->factors[i];
+            add_term(expansion->reader->arena, sum, product, scale);
+        }
+    return true;
+}
+
+static bool cannot_wrap(const struct address_reader *reader, LLVMValueRef inst, bool is_unsigned) {
+    return bits_of(inst) >= (reader->is_lenient ? 32 : 64) ||
+           (is_unsigned ? LLVMGetNUW(inst) : LLVMGetNSW(inst));
+}
+
+static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
+                             int64_t scale, polynomial *sum) {
+    LLVMOpcode opcode = opcode_of(inst);
+    int64_t shift;
+    switch (opcode) {
+    case LLVMSExt:
+    case LLVMZExt:
+    case LLVMTrunc:
+        if (opcode == LLVMTrunc ? !expansion->reader->is_lenient || bits_of(inst) < 32 ||
+                                      bits_of(operand(inst, 0)) > 64
+                                : opcode == LLVMSExt && is_unsigned)
+            return false;
+        expand(expansion, operand(inst, 0), opcode == LLVMZExt, scale, sum);
+        return true;
+    case LLVMAdd:
+    case LLVMSub:
+        if (!cannot_wrap(expansion->reader, inst, is_unsigned)) return false;
+        expand(expansion, operand(inst, 0), is_unsigned, scale, sum);
+        expand(expansion, operand(inst, 1), is_unsigned,
+               opcode == LLVMAdd ? scale : (int64_t)(0 - (uint64_t)scale), sum);
+        return true;
+    case LLVMShl:
+        if (!cannot_wrap(expansion->reader, inst, is_unsigned) ||
+            !is_const_int(operand(inst, 1), &shift))
+            return false;
+        expand(expansion, operand(inst, 0), is_unsigned, (int64_t)((uint64_t)scale << (shift & 63)),
+               sum);
+        return true;
+    case LLVMMul:
+        return cannot_wrap(expansion->reader, inst, is_unsigned) &&
+               expand_product(expansion, inst, is_unsigned, scale, sum);
+    default: return false;
+    }
+}
+
+static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsigned, int64_t scale,
+                   polynomial *sum) {
+    struct address_reader *reader = expansion->reader;
+    if (bits_of(value) >= (reader->is_lenient ? 32 : 64)) is_unsigned = false;
+    struct term term = {.scale = 1};
+    if (is_const_int(value, &term.scale)) {
+        if (is_unsigned) term.scale = (int64_t)LLVMConstIntGetZExtValue(value);
+    } else if (bits_of(value) <= 64 && expansion->steps++ < MAX_STEPS &&
+               expand_operation(expansion, value, is_unsigned, scale, sum)) {
+        return;
+    } else {
+        term.factors[term.count++] = (struct factor){representative(reader, value), is_unsigned};
+    }
+    add_term(reader->arena, sum, term, scale);
+}
+
+struct address read_address(struct address_reader *reader, LLVMValueRef pointer) {
+    struct expansion expansion = {reader, 0};
+    struct address address = {0};
+    for (; is_element_address(pointer) && expansion.steps++ < MAX_STEPS;
+         pointer = operand(pointer, 0)) {
+        struct offsets offsets = offsets_of(reader->unit, reader->arena, pointer);
+        add_term(reader->arena, &address.terms, (struct term){.scale = 1}, offsets.constant);
+        for_each (scaled, offsets.indices)
+            expand(&expansion, scaled->index, false, scaled->scale, &address.terms);
+    }
+    const struct term *constant = find_like(address.terms, &(struct term){0});
+    if (constant) {
+        address.offset = constant->scale;
+        add_term(reader->arena, &address.terms, *constant, -1);
+    }
+    address.base = representative(reader, pointer);
+    return address;
+}

@@ -1,0 +1,68 @@
+/* Addresses as a base pointer plus a polynomial of integers, in bytes. */
+#ifndef LOCKSTEP_ADDRESS_H
+#define LOCKSTEP_ADDRESS_H
+
+#include "support/ir.h"
+
+struct scaled_index {
+    LLVMValueRef index;
+    int64_t scale;
+};
+
+/* What one getelementptr adds to its pointer. Indices are signed. */
+struct offsets {
+    int64_t constant;
+    ARRAY_OF(struct scaled_index) indices;
+};
+
+/* An instruction or a constant expression. */
+bool is_element_address(LLVMValueRef value);
+struct offsets offsets_of(const struct unit *unit, struct arena *arena,
+                          LLVMValueRef element_address);
+/* The pointer before all getelementptrs. */
+LLVMValueRef underlying_pointer(LLVMValueRef pointer);
+/* The same, also through phis and selects; null if they lead to several pointers. */
+LLVMValueRef origin_of(struct arena *arena, LLVMValueRef pointer);
+/* Rounded up to its alignment; 0 if it is known only at run time. */
+uint64_t alloca_bytes(const struct unit *unit, LLVMValueRef local);
+
+enum { MAX_FACTORS = 3 };
+
+/* A value extended to 64 bits. */
+struct factor {
+    LLVMValueRef value;
+    bool is_unsigned;
+};
+
+/* With no factors it is a constant. */
+struct term {
+    int64_t scale;
+    unsigned count;
+    struct factor factors[MAX_FACTORS];
+};
+
+typedef ARRAY_OF(struct term) polynomial;
+
+struct address {
+    LLVMValueRef base;
+    int64_t offset;
+    polynomial terms;
+};
+
+struct address_reader {
+    const struct unit *unit;
+    struct arena *arena;
+    /* For finding which accesses may be related, rather than proving it: assumes that 32-bit
+     * arithmetic does not wrap, and that two loads from one address give one value. */
+    bool is_lenient;
+    /* From values to the first one met that is computed in the same way. */
+    struct map representatives;
+    value_list distinct;
+};
+
+struct address read_address(struct address_reader *reader, LLVMValueRef pointer);
+/* Adds `scale` times `term`, and drops what cancels. */
+void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale);
+bool same_terms(polynomial a, polynomial b);
+
+#endif

@@ -1,0 +1,34 @@
+/* What instructions and functions do, beyond giving a value. */
+#ifndef LOCKSTEP_EFFECTS_H
+#define LOCKSTEP_EFFECTS_H
+
+#include "front/builtins.h"
+
+/* A load or store that is neither volatile nor atomic. */
+bool is_plain_access(LLVMValueRef inst);
+/* These three take a load or a store. */
+LLVMValueRef address_of(LLVMValueRef access);
+LLVMTypeRef accessed_type(LLVMValueRef access);
+uint64_t accessed_bytes(const struct unit *unit, LLVMValueRef access);
+
+/* A call that only tells the optimiser or the core something, and gives nothing. */
+bool is_hint(LLVMValueRef inst);
+bool may_read(LLVMValueRef inst);
+/* Writing memory, or anything else that the program could notice. */
+bool has_side_effects(LLVMValueRef inst);
+bool is_trapping_division(LLVMValueRef inst);
+/* It touches no memory, cannot trap, and does not depend on the active lanes. */
+bool can_speculate(LLVMValueRef inst);
+
+/* A function that is never vectorised, but called once for each lane. */
+bool is_scalar_only(LLVMValueRef function);
+
+/* A bit for each built-in that the function or its callees call. */
+typedef uint32_t builtin_set;
+builtin_set builtins_reached(struct arena *arena, LLVMValueRef function);
+static inline builtin_set only(enum builtin builtin) { return 1u << builtin; }
+builtin_set lane_observers(void);
+/* Whether the instruction is a lane built-in, or a call that reaches one. */
+bool observes_lanes(struct arena *arena, LLVMValueRef inst);
+
+#endif

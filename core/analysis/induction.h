@@ -1,0 +1,19 @@
+/* Counters of plain `for` loops. */
+#ifndef LOCKSTEP_INDUCTION_H
+#define LOCKSTEP_INDUCTION_H
+
+#include "analysis/cfg.h"
+
+/* Inside the loop, the counter lies between `first` and `limit + limit_offset`. */
+struct induction {
+    const struct loop *loop;
+    LLVMValueRef first, limit;
+    int64_t step, limit_offset;
+    /* Nothing else ends the loop. */
+    bool is_only_exit;
+};
+
+/* Whether `value` is a header's phi that moves by a constant, and that the header tests. */
+bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);
+
+#endif

@@ -1,0 +1,124 @@
+#include "loops/accesses.h"
+
+enum { DEEPEST_INVARIANT = 16 };
+
+enum invariance { UNDECIDED, CHANGES, FIXED, FIXED_IN_ROW };
+
+static enum invariance invariance_of(struct sharing *sharing, LLVMValueRef value, unsigned depth) {
+    const struct foreach *loop = sharing->loop;
+    if (LLVMIsConstant(value)) return FIXED;
+    if (!loop || !depth || !is_uniform(shape_of(sharing->shapes, value))) return CHANGES;
+    if (LLVMIsAArgument(value)) {
+        if (value == body_parameter(loop, BODY_Y)) return FIXED_IN_ROW;
+        return local_at(sharing->shapes, value) ? CHANGES : FIXED;
+    }
+    enum invariance result = (uintptr_t)map_get(&sharing->invariance, value);
+    if (result) return result;
+    /* What the first iteration certainly does can be done before it. */
+    bool is_safe = can_speculate(value) ? !builtin_of(value)
+                                        : (is_trapping_division(value) ||
+                                           (LLVMIsALoadInst(value) && is_plain_access(value))) &&
+                                              always_runs(node_of(sharing->shapes->cfg, value));
+    result = is_safe ? FIXED : CHANGES;
+    for (unsigned i = 0; result != CHANGES && i < operand_count(value); i++) {
+        enum invariance source = invariance_of(sharing, operand(value, i), depth - 1);
+        if (source != FIXED) result = source;
+    }
+    map_set(&sharing->invariance, value, (void *)(uintptr_t)result);
+    return result;
+}
+
+bool is_invariant(struct sharing *sharing, LLVMValueRef value) {
+    return invariance_of(sharing, value, DEEPEST_INVARIANT) != CHANGES;
+}
+
+bool depends_on_row(struct sharing *sharing, LLVMValueRef value) {
+    return invariance_of(sharing, value, DEEPEST_INVARIANT) == FIXED_IN_ROW;
+}
+
+bool has_constant_stride(polynomial terms, int64_t *stride) {
+    if (terms.count != 1 || terms.at[0].count != 1) return false;
+    *stride = terms.at[0].scale;
+    return true;
+}
+
+static void sort_term(struct sharing *sharing, struct family *family, struct term term) {
+    const struct foreach *loop = sharing->loop;
+    unsigned xs = 0, ys = 0, inner = 0;
+    for (unsigned i = 0; i < term.count; i++) {
+        LLVMValueRef value = term.factors[i].value;
+        if (loop && value == body_parameter(loop, BODY_X))
+            xs++;
+        else if (loop && value == body_parameter(loop, BODY_Y))
+            ys++;
+        else if (!is_uniform(shape_of(sharing->shapes, value)))
+            family->is_irregular = true;
+        else if (!is_invariant(sharing, value))
+            inner++;
+        else
+            family->has_irregular_rows |= depends_on_row(sharing, value);
+    }
+    family->is_irregular |= xs > 1 || (xs && inner);
+    family->has_irregular_rows |= ys > 1 || (ys && xs + inner);
+    polynomial *kind = xs      ? &family->x_terms
+                       : inner ? &family->inner_terms
+                       : ys    ? &family->y_terms
+                               : &family->fixed_terms;
+    push(sharing->arena, *kind, term);
+}
+
+static LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base) {
+    int number = sharing->loop ? parameter_number(base) : -1;
+    return number < 0 ? base : underlying_pointer(operand(sharing->loop->call, number));
+}
+
+static struct family *family_for(struct sharing *sharing, struct map *by_base,
+                                 struct address address) {
+    typedef ARRAY_OF(struct family *) family_list;
+    family_list *relatives = map_get(by_base, address.base);
+    if (!relatives)
+        map_set(by_base, address.base, relatives = new_array(sharing->arena, family_list, 1));
+    for_each (relative, *relatives)
+        if (same_terms((*relative)->terms, address.terms)) return *relative;
+
+    struct family *family = new_array(sharing->arena, struct family, 1);
+    *family = (struct family){address.base, origin_outside(sharing, address.base), address.terms,
+                              .low = INT64_MAX, .high = INT64_MIN};
+    family->is_irregular = !is_uniform(shape_of(sharing->shapes, address.base));
+    family->has_irregular_rows =
+        !is_invariant(sharing, address.base) || depends_on_row(sharing, address.base);
+    for_each (term, address.terms) sort_term(sharing, family, *term);
+    push(sharing->arena, *relatives, family);
+    push(sharing->arena, sharing->families, family);
+    return family;
+}
+
+static bool is_shared_access(const struct sharing *sharing, LLVMValueRef inst) {
+    if ((!LLVMIsALoadInst(inst) && !LLVMIsAStoreInst(inst)) ||
+        LLVMGetOrdering(inst) != LLVMAtomicOrderingNotAtomic)
+        return false;
+    LLVMValueRef base = underlying_pointer(address_of(inst));
+    if (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)) return false;
+    int number = sharing->loop ? parameter_number(base) : -1;
+    if (number >= 0 && sharing->loop->is_copied[number]) return false;
+    return !local_at(sharing->shapes, address_of(inst));
+}
+
+void collect_accesses(struct sharing *sharing) {
+    struct address_reader reader = {sharing->unit, sharing->arena, .is_lenient = true};
+    struct map by_base = {.arena = sharing->arena};
+    for_each (node, sharing->shapes->cfg->nodes)
+        for_each_in_block (inst, (*node)->block) {
+            if (!is_shared_access(sharing, inst)) continue;
+            struct address address = read_address(&reader, address_of(inst));
+            struct family *family = family_for(sharing, &by_base, address);
+            struct access access = {inst, address.offset,
+                                    (int64_t)accessed_bytes(sharing->unit, inst),
+                                    LLVMIsAStoreInst(inst)};
+            push(sharing->arena, family->accesses, access);
+            *(access.is_store ? &family->has_store : &family->has_load) = true;
+            family->low = MIN(family->low, access.offset);
+            family->high =
+                MAX(family->high, (int64_t)((uint64_t)access.offset + (uint64_t)access.bytes));
+        }
+}

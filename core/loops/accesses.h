@@ -1,0 +1,77 @@
+/* The loads and stores of memory that lanes may share, sorted by how their addresses move. */
+#ifndef LOCKSTEP_ACCESSES_H
+#define LOCKSTEP_ACCESSES_H
+
+#include "analysis/address.h"
+#include "loops/foreach.h"
+
+struct access {
+    LLVMValueRef inst;
+    int64_t offset, bytes;
+    bool is_store;
+};
+
+/* Accesses whose addresses differ only by constants, in the order of the function's blocks. */
+struct family {
+    LLVMValueRef base;
+    /* The pointer that the base comes from, outside the loop too. */
+    LLVMValueRef origin;
+    polynomial terms;
+    ARRAY_OF(struct access) accesses;
+    bool has_store, has_load;
+    /* The bytes that one iteration touches lie in [low, high). */
+    int64_t low, high;
+
+    /* The terms, by what they depend on: x, y alone, an inner loop, or nothing that changes. */
+    polynomial x_terms, y_terms, inner_terms, fixed_terms;
+    /* Some term differs between lanes in another way, or between rows. */
+    bool is_irregular, has_irregular_rows;
+};
+
+struct sharing {
+    struct unit *unit;
+    struct arena *arena;
+    const struct shapes *shapes;
+    /* Null for a function that is no body. */
+    struct foreach *loop;
+    ARRAY_OF(struct family *) families;
+    struct map invariance;
+};
+
+void collect_accesses(struct sharing *sharing);
+/* Whether it can be computed before a row's first iteration. */
+bool is_invariant(struct sharing *sharing, LLVMValueRef value);
+bool depends_on_row(struct sharing *sharing, LLVMValueRef value);
+/* Whether the terms are a constant times one value, and that constant. */
+bool has_constant_stride(polynomial terms, int64_t *stride);
+static inline bool is_linear(const struct family *family) {
+    return !family->is_irregular && family->x_terms.count;
+}
+
+/* collisions.c: refuses the dependences that it can prove, and builds tests for the others. */
+void find_collisions(struct sharing *sharing);
+
+/* updates.c. An update is a load and a store of one place. */
+bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
+/* Makes an update of a uniform address happen once, with the lanes' combined operand. */
+bool combine_lanes_first(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
+bool make_atomic_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
+/* Makes a section that holds one update retry until no other thread has come between. */
+bool make_atomic_section(struct unit *unit, LLVMValueRef load, LLVMValueRef store);
+
+/* sections.c. A section is a stretch of code that runs for one lane after another. */
+struct section {
+    /* `after` is the first instruction that is not part of it. */
+    LLVMValueRef first, after;
+    /* The update in it, if it must be atomic. */
+    LLVMValueRef load, store;
+};
+typedef ARRAY_OF(struct section) section_list;
+
+/* The least section around the instructions, or around their loops too. `first` is null if there
+ * is none, or if it would hold something that needs the gang. */
+struct section enclose(const struct sharing *sharing, value_list members, bool with_loops);
+/* Returns the instruction that made it fail, or null. */
+LLVMValueRef outline_sections(const struct sharing *sharing, section_list sections);
+
+#endif

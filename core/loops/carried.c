@@ -1,0 +1,226 @@
+/* Tell which kind each carried local is, or refuse it. docs/language.md lists the kinds. */
+#include "loops/chain.h"
+#include "support/edit.h"
+
+enum { DEEPEST_VOTE = 8 };
+
+static bool is_truth_value(LLVMValueRef value) {
+    int64_t constant;
+    if (is_const_int(value, &constant) && (constant == 0 || constant == 1)) return true;
+    while (LLVMIsAZExtInst(value)) value = operand(value, 0);
+    return bits_of(value) == 1;
+}
+
+static bool is_truth_test(LLVMValueRef inst) {
+    if (LLVMIsATruncInst(inst)) return bits_of(inst) == 1;
+    return LLVMIsAICmpInst(inst) && LLVMIsNull(operand(inst, 1)) &&
+           (LLVMGetICmpPredicate(inst) == LLVMIntEQ || LLVMGetICmpPredicate(inst) == LLVMIntNE);
+}
+
+/* Whether the local is only tested for truth, and only assigned truth values. */
+static bool is_used_as_truth(struct arena *arena, const struct chain *chain) {
+    if (!chain->load || !chain->store || kind_of(chain->load) != LLVMIntegerTypeKind) return false;
+    if (bits_of(chain->load) == 1) return true;
+    struct map is_copy = {.arena = arena};
+    value_list copies = {0};
+    push(arena, copies, chain->load);
+    map_add(&is_copy, chain->load);
+    for (unsigned next = 0; next < copies.count; next++)
+        for_each_user (user, copies.at[next]) {
+            if (user == chain->store || is_truth_test(user)) continue;
+            if (!is_choice(user)) return false;
+            if (map_add(&is_copy, user)) push(arena, copies, user);
+        }
+    value_list sources = {0};
+    push(arena, sources, operand(chain->store, 0));
+    struct map seen = {.arena = arena};
+    while (sources.count) {
+        LLVMValueRef source = sources.at[--sources.count];
+        if (source == chain->load || !map_add(&seen, source) || is_truth_value(source)) continue;
+        if (!is_choice(source)) return false;
+        for (unsigned i = first_alternative(source); i < operand_count(source); i++)
+            push(arena, sources, operand(source, i));
+    }
+    return true;
+}
+
+/* Whether an iteration that starts with `truth` certainly ends with it. LLVM works that out. */
+static bool stays(struct unit *unit, const struct foreach *loop, const struct carried *carried,
+                  bool truth) {
+    LLVMValueRef copy = clone_function(unit, loop->body, NULL),
+                 cell = LLVMGetParam(copy, carried->parameter);
+    LLVMValueRef constant = const_int(carried->type, truth);
+    replace_instruction(find_chain(unit->arena, cell).load, constant);
+    run_function_passes(unit, copy, "sccp,instsimplify,sccp");
+    LLVMValueRef store = find_chain(unit->arena, cell).store;
+    bool is_kept = store && operand(store, 0) == constant;
+    LLVMDeleteFunction(copy);
+    return is_kept;
+}
+
+static bool only_toggles(const struct chain *chain) {
+    if (chain->reads.count || chain->assigned.count) return false;
+    for_each (operation, chain->operations) {
+        if (is_truth_test(*operation)) continue;
+        int position = linked_operand(chain, *operation);
+        if (opcode_of(*operation) != LLVMXor || position < 0 ||
+            !is_truth_value(operand(*operation, !position)))
+            return false;
+    }
+    return true;
+}
+
+static bool classify_logical(struct unit *unit, const struct foreach *loop, struct carried *carried,
+                             const struct chain *chain) {
+    if (!is_used_as_truth(unit->arena, chain) ||
+        traced_effects(trace_carried(unit, loop, carried), chain).count)
+        return false;
+    if (stays(unit, loop, carried, false))
+        carried->kind = CARRIED_ALL;
+    else if (stays(unit, loop, carried, true))
+        carried->kind = CARRIED_ANY;
+    else if (only_toggles(chain))
+        carried->kind = CARRIED_PARITY;
+    else
+        return false;
+    return true;
+}
+
+static bool classify_assigned(struct carried *carried, const struct chain *chain) {
+    if (chain->operations.count || chain->has_casts || chain->reads.count) return false;
+    LLVMValueRef constant =
+        chain->assigned.count ? LLVMIsAConstantInt(chain->assigned.at[0]) : NULL;
+    for_each (value, chain->assigned)
+        if (*value != constant) constant = NULL;
+    carried->kind = constant ? CARRIED_FLAG : CARRIED_LAST;
+    carried->flag_value = constant;
+    return true;
+}
+
+static bool classify_accumulated(const struct unit *unit, struct carried *carried,
+                                 const struct chain *chain) {
+    if (!find_combiner(unit, chain, &carried->combiner)) return false;
+    bool is_sum = carried->combiner == COMBINE_ADD && !is_floating(carried->type);
+    bool is_pointer = LLVMGetTypeKind(carried->type) == LLVMPointerTypeKind;
+    carried->kind = chain->reads.count || is_pointer ? CARRIED_RUNNING_SUM : CARRIED_REDUCTION;
+    return is_sum || !chain->reads.count;
+}
+
+/* The vote or lane reduction that a value is computed from, with nothing that varies. */
+static LLVMValueRef vote_behind(const struct foreach *loop, LLVMValueRef value, unsigned depth) {
+    enum builtin builtin = builtin_of(value);
+    if (builtin == BUILTIN_ANY || builtin == BUILTIN_BALLOT || builtin == BUILTIN_REDUCE)
+        return value;
+    if (!depth || !LLVMIsAInstruction(value) ||
+        !(can_speculate(value) || is_trapping_division(value)))
+        return NULL;
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; i < operand_count(value); i++) {
+        LLVMValueRef source = operand(value, i);
+        if (LLVMIsConstant(source) ||
+            (LLVMIsAArgument(source) && source != body_parameter(loop, BODY_X)))
+            continue;
+        found = vote_behind(loop, source, depth - 1);
+        if (!found) return NULL;
+    }
+    return found;
+}
+
+static void refuse_accumulated_votes(struct unit *unit, const struct foreach *loop,
+                                     const struct carried *carried, const struct chain *chain) {
+    for_each (link, chain->links)
+        for (unsigned i = first_alternative(*link); i < operand_count(*link); i++) {
+            LLVMValueRef vote = vote_behind(loop, operand(*link, i), DEEPEST_VOTE);
+            if (!vote) continue;
+            report_error(unit, vote,
+                         "each lane would accumulate the whole gang's result into '%s'; declare it "
+                         "__uniform to do that once, or __varying to give each lane a copy",
+                         carried->name ? carried->name : "a local");
+            return;
+        }
+}
+
+static bool classify(struct unit *unit, struct foreach *loop, struct carried *carried,
+                     const struct chain *chain) {
+    if (classify_assigned(carried, chain)) return true;
+    if (!classify_accumulated(unit, carried, chain) &&
+        !classify_logical(unit, loop, carried, chain) &&
+        !classify_extreme(unit, loop, carried, chain))
+        return false;
+    refuse_accumulated_votes(unit, loop, carried, chain);
+    return true;
+}
+
+void classify_carried(struct unit *unit, struct foreach *loop) {
+    for_each (carried, loop->carried) {
+        if (carried->kind == CARRIED_PER_STEP || carried->kind == CARRIED_COMPANION) continue;
+        struct chain chain = find_chain(unit->arena, body_parameter(loop, carried->parameter));
+        if (!classify(unit, loop, carried, &chain)) {
+            refuse_carried(unit, loop, carried, &chain);
+            return;
+        }
+        if (carried->kind == CARRIED_RUNNING_SUM && is_parallel(loop))
+            report_error(unit, loop->call,
+                         "'%s' is a running sum, which needs its iterations in order; use "
+                         "'foreach' here, or ls_atomic_add if the order does not matter",
+                         carried->name ? carried->name : "a local");
+    }
+}
+
+static LLVMValueRef build_iteration_number(struct unit *unit, const struct foreach *loop) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef x0 = body_parameter(loop, BODY_X0), x = body_parameter(loop, BODY_X);
+    LLVMValueRef number =
+        LLVMBuildZExtOrBitCast(builder, LLVMBuildSub(builder, x, x0, ""), loop->stamp_type, "");
+    if (is_2d(loop)) {
+        LLVMValueRef row = build_extent(unit, loop->flags, true, body_parameter(loop, BODY_Y0),
+                                        body_parameter(loop, BODY_Y));
+        LLVMValueRef width =
+            build_extent(unit, loop->flags, false, x0, body_parameter(loop, BODY_X1));
+        number = LLVMBuildAdd(builder, LLVMBuildMul(builder, row, width, ""), number, "");
+    }
+    return LLVMBuildAdd(builder, number, const_int(loop->stamp_type, 1), "");
+}
+
+/* The stamp takes the same phis and selects as the value does. */
+static void add_stamp(struct unit *unit, const struct foreach *loop,
+                      const struct carried *carried) {
+    struct chain chain = find_chain(unit->arena, body_parameter(loop, carried->parameter));
+    if (!chain.store) return;
+    LLVMValueRef cell = body_parameter(loop, carried->parameter + 1);
+    build_before(unit, first_instruction(loop->body));
+    LLVMValueRef now = build_iteration_number(unit, loop),
+                 old = LLVMBuildLoad2(unit->builder, loop->stamp_type, cell, "");
+    struct map stamps = {.arena = unit->arena};
+    for_each (link, chain.links) {
+        build_before(unit, *link);
+        LLVMValueRef stamp = old;
+        if (LLVMIsAPHINode(*link)) stamp = LLVMBuildPhi(unit->builder, loop->stamp_type, "");
+        if (LLVMIsASelectInst(*link))
+            stamp = LLVMBuildSelect(unit->builder, operand(*link, 0), old, old, "");
+        map_set(&stamps, *link, stamp);
+    }
+    for_each (link, chain.links)
+        for (unsigned i = first_alternative(*link); is_choice(*link) && i < operand_count(*link);
+             i++) {
+            LLVMValueRef stamp =
+                is_link(&chain, operand(*link, i)) ? map_get(&stamps, operand(*link, i)) : now;
+            if (LLVMIsAPHINode(*link))
+                add_incoming(map_get(&stamps, *link), stamp, LLVMGetIncomingBlock(*link, i));
+            else
+                LLVMSetOperand(map_get(&stamps, *link), i, stamp);
+        }
+    build_before(unit, chain.store);
+    LLVMValueRef result = operand(chain.store, 0);
+    LLVMBuildStore(unit->builder, is_link(&chain, result) ? map_get(&stamps, result) : now, cell);
+}
+
+void add_stamps(struct unit *unit, struct foreach *loop) {
+    loop->stamp_type = is_2d(loop) ? int_type(unit, 64) : LLVMTypeOf(body_parameter(loop, BODY_X));
+    for_each (carried, loop->carried) {
+        carried->has_stamp =
+            carried->kind == CARRIED_LAST ||
+            (carried->kind == CARRIED_COMPANION && carried->partner->partner == carried);
+        if (carried->has_stamp) add_stamp(unit, loop, carried);
+    }
+}

@@ -1,0 +1,177 @@
+#include "loops/chain.h"
+
+static bool is_conversion(LLVMValueRef value) {
+    LLVMOpcode opcode = opcode_of(value);
+    return opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMFPExt ||
+           opcode == LLVMFPTrunc;
+}
+
+LLVMValueRef without_extensions(LLVMValueRef value) {
+    while (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value) || LLVMIsAFPExtInst(value))
+        value = operand(value, 0);
+    return value;
+}
+
+static struct map dependents_of(struct arena *arena, LLVMValueRef value) {
+    struct map found = {.arena = arena};
+    value_list pending = {0};
+    push(arena, pending, value);
+    map_add(&found, value);
+    while (pending.count) {
+        LLVMValueRef next = pending.at[--pending.count];
+        for_each_user (user, next)
+            if (map_add(&found, user)) push(arena, pending, user);
+    }
+    return found;
+}
+
+/* A select's condition leads out of the chain, as a branch's does. */
+static void find_links(struct arena *arena, struct chain *chain) {
+    struct map dependents = dependents_of(arena, chain->load);
+    LLVMValueRef result = operand(chain->store, 0);
+    if (!map_get(&dependents, result)) return;
+    push(arena, chain->links, result);
+    map_add(&chain->is_link, result);
+    for (unsigned next = 0; next < chain->links.count; next++) {
+        LLVMValueRef link = chain->links.at[next];
+        for (unsigned i = first_alternative(link); i < operand_count(link); i++) {
+            LLVMValueRef source = operand(link, i);
+            if (map_get(&dependents, source) && map_add(&chain->is_link, source))
+                push(arena, chain->links, source);
+        }
+    }
+}
+
+static void sort_link(struct arena *arena, struct chain *chain, LLVMValueRef link) {
+    if (is_choice(link)) {
+        for (unsigned i = first_alternative(link); i < operand_count(link); i++)
+            if (!is_link(chain, operand(link, i)) && !LLVMIsUndef(operand(link, i)))
+                push(arena, chain->assigned, operand(link, i));
+    } else if (is_conversion(link)) {
+        chain->has_casts = true;
+    } else if (link != chain->load) {
+        push(arena, chain->operations, link);
+    }
+    for_each_user (user, link)
+        if (is_link(chain, user) ? first_alternative(user) && operand(user, 0) == link
+                                 : user != chain->store)
+            push(arena, chain->reads, user);
+}
+
+struct chain find_chain(struct arena *arena, LLVMValueRef cell) {
+    LLVMValueRef load = NULL, store = NULL;
+    for_each_user (user, cell) *(LLVMIsALoadInst(user) ? &load : &store) = user;
+    return chain_between(arena, load, store);
+}
+
+struct chain chain_between(struct arena *arena, LLVMValueRef load, LLVMValueRef store) {
+    struct chain chain = {load, store, .is_link = {.arena = arena}};
+    if (chain.load && chain.store) find_links(arena, &chain);
+    if (chain.store && !chain.links.count) push(arena, chain.assigned, operand(chain.store, 0));
+    if (chain.load && map_add(&chain.is_link, chain.load)) push(arena, chain.links, chain.load);
+    for_each (link, chain.links) sort_link(arena, &chain, *link);
+    return chain;
+}
+
+int linked_operand(const struct chain *chain, LLVMValueRef inst) {
+    int found = -1;
+    for (unsigned i = 0; i < operand_count(inst); i++) {
+        if (!is_link(chain, operand(inst, i))) continue;
+        if (found >= 0) return -1;
+        found = (int)i;
+    }
+    return found;
+}
+
+/* Sums and the like wrap alike in any type that is at least as wide. */
+static bool never_narrows(const struct unit *unit, const struct chain *chain) {
+    for_each (link, chain->links) {
+        bool is_narrower =
+            kind_of(*link) == LLVMIntegerTypeKind
+                ? bits_of(*link) < bits_of(chain->load)
+                : size_of(unit, LLVMTypeOf(*link)) < size_of(unit, LLVMTypeOf(chain->load));
+        if (is_narrower) return false;
+    }
+    return true;
+}
+
+bool find_combiner(const struct unit *unit, const struct chain *chain, enum combiner *result) {
+    if (!chain->operations.count || chain->assigned.count) return false;
+    for_each (operation, chain->operations) {
+        enum combiner combiner = COMBINE_ADD;
+        int position = linked_operand(chain, *operation);
+        if (position < 0) return false;
+        if (LLVMIsAGetElementPtrInst(*operation)
+                ? position != 0
+                : !combiner_of(*operation, &combiner) || !accumulates_into(*operation, position))
+            return false;
+        if (chain->has_casts && is_integer_extreme(*operation, &combiner)) return false;
+        if (operation != chain->operations.at && combiner != *result) return false;
+        *result = combiner;
+    }
+    return never_narrows(unit, chain);
+}
+
+const struct shapes *trace_carried(struct unit *unit, const struct foreach *loop,
+                                   const struct carried *carried) {
+    unsigned count = LLVMCountParams(loop->body);
+    struct parameter *parameters = new_array(unit->arena, struct parameter, count);
+    for (unsigned i = 0; i < count; i++) parameters[i].shape.kind = SHAPE_UNIFORM;
+    parameters[carried->parameter].role = PARAMETER_PER_LANE_LOCAL;
+    return analyse_shapes(
+        unit, unit->arena, loop->body,
+        (struct gang_context){.parameters = parameters, .traces_parameters = true});
+}
+
+value_list traced_effects(const struct shapes *traced, const struct chain *chain) {
+    value_list effects = {0};
+    for_each_instruction (inst, traced->cfg->function)
+        if (inst != chain->store &&
+            (has_side_effects(inst) || observes_lanes(traced->arena, inst)) &&
+            acts_per_lane(traced, inst))
+            push(traced->arena, effects, inst);
+    return effects;
+}
+
+bool is_zero_extended(const struct chain *chain) {
+    for_each (link, chain->links)
+        for_each_user (user, *link)
+            if (LLVMIsAZExtInst(user)) return true;
+    return false;
+}
+
+bool fits_chain(const struct chain *chain, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(chain->load);
+    if (LLVMTypeOf(value) == type) return true;
+    LLVMValueRef narrow = without_extensions(value);
+    if (is_floating(type)) return LLVMTypeOf(narrow) == type;
+    int64_t constant;
+    bool is_unsigned = is_zero_extended(chain);
+    unsigned bits = LLVMGetIntTypeWidth(type);
+    if (is_const_int(value, &constant))
+        return bits < 64 &&
+               (is_unsigned ? constant >> bits == 0 : constant >> (bits - 1) == constant >> 63);
+    if (bits_of(narrow) > bits) return false;
+    return LLVMIsAZExtInst(value) ? is_unsigned || bits_of(narrow) < bits : !is_unsigned;
+}
+
+bool is_integer_extreme(LLVMValueRef inst, enum combiner *combiner) {
+    return combiner_of(inst, combiner) && *combiner >= COMBINE_MIN &&
+           !is_floating(LLVMTypeOf(inst));
+}
+
+void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
+                    const struct chain *chain) {
+    LLVMValueRef blamed = chain->reads.count        ? chain->reads.at[0]
+                          : chain->operations.count ? chain->operations.at[0]
+                                                    : loop->call;
+    if (!LLVMGetDebugLocLine(blamed)) blamed = loop->call;
+    const char *name = carried->name ? arena_printf(unit->arena, "'%s'", carried->name) : "a local";
+    report_error(unit, blamed,
+                 "%s carries a value from one iteration of a foreach to the next, and is not a "
+                 "reduction or a running sum",
+                 name);
+    report_note(unit, loop->call,
+                "assign it before it is read in each iteration, declare it __varying to give each "
+                "lane a copy, or use a plain 'for' here");
+}

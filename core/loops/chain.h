@@ -1,0 +1,50 @@
+/* The instructions through which a carried local's value flows from the body's start to its end. */
+#ifndef LOCKSTEP_CHAIN_H
+#define LOCKSTEP_CHAIN_H
+
+#include "loops/foreach.h"
+
+struct chain {
+    /* Either is null if the body does not need it. */
+    LLVMValueRef load, store;
+    /* What depends on the load, and what the store depends on. The load is one of them. */
+    value_list links;
+    struct map is_link;
+    /* The links that compute, rather than choose or convert. */
+    value_list operations;
+    /* What phis and selects bring in from elsewhere: values assigned to the local. */
+    value_list assigned;
+    /* The other users of links. */
+    value_list reads;
+    bool has_casts;
+};
+
+struct chain find_chain(struct arena *arena, LLVMValueRef cell);
+struct chain chain_between(struct arena *arena, LLVMValueRef load, LLVMValueRef store);
+
+static inline bool is_link(const struct chain *chain, LLVMValueRef value) {
+    return map_get(&chain->is_link, value);
+}
+/* The position of the one operand that is a link, or -1. */
+int linked_operand(const struct chain *chain, LLVMValueRef inst);
+/* Whether the chain only combines other values into its own, and in one way. */
+bool find_combiner(const struct unit *unit, const struct chain *chain, enum combiner *combiner);
+LLVMValueRef without_extensions(LLVMValueRef value);
+
+/* What depends on the carried local's old value, through data or control: that is what varies. */
+const struct shapes *trace_carried(struct unit *unit, const struct foreach *loop,
+                                   const struct carried *carried);
+/* The side effects among that, other than the local's own store. */
+value_list traced_effects(const struct shapes *traced, const struct chain *chain);
+
+/* Whether it is a minimum or a maximum; this also classifies its companions. */
+bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
+                      const struct chain *chain);
+/* Whether `value` survives conversion to the chain's type, given how the chain is extended. */
+bool fits_chain(const struct chain *chain, LLVMValueRef value);
+bool is_zero_extended(const struct chain *chain);
+bool is_integer_extreme(LLVMValueRef inst, enum combiner *combiner);
+void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
+                    const struct chain *chain);
+
+#endif

@@ -1,0 +1,465 @@
+/* Dependences between iterations, among accesses that are linear in the index.
+ * Steps run in order, and within a step each access is done by all lanes before the next. So only
+ * two lanes of one step can collide. A test is a function that says whether they would. The loop
+ * test runs once, and sends the whole loop to plain C. The step test is for distances that change
+ * as the loop goes on, and makes just that step run one lane at a time. */
+#include "analysis/induction.h"
+#include "loops/accesses.h"
+#include "support/edit.h"
+
+#include <stdlib.h>
+
+/* A dependence over fewer iterations than this counts as proved when the trip count is unknown.
+ * With more terms in the address, a constant may be the length of a row instead. */
+enum { SHORT_DISTANCE = 16, SHORT_DISTANCE_IN_ROWS = 4, WIDEST_GANG = 256, SHORTEST_ROW = 32 };
+
+struct interval {
+    LLVMValueRef low, high;
+};
+
+struct test {
+    struct sharing *sharing;
+    LLVMValueRef function, verdict;
+    /* From the body's values to the test's. */
+    struct map copies;
+};
+
+struct tests {
+    struct sharing *sharing;
+    struct test per_loop, per_step;
+};
+
+static struct test *open_test(struct tests *tests, bool changes_in_loop) {
+    struct foreach *loop = tests->sharing->loop;
+    struct unit *unit = tests->sharing->unit;
+    bool is_per_step = !is_parallel(loop) && (changes_in_loop || loop_observes_lanes(loop));
+    struct test *test = is_per_step ? &tests->per_step : &tests->per_loop;
+    if (!test->function) {
+        unsigned count = LLVMCountParams(loop->body);
+        LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, count + TEST_PARAMETERS);
+        LLVMGetParamTypes(LLVMGlobalGetValueType(loop->body), types);
+        for (unsigned i = 0; i < TEST_PARAMETERS; i++) types[count + i] = int_type(unit, 64);
+        *test = (struct test){tests->sharing,
+                              add_function_like(unit, loop->body, "test",
+                                                LLVMFunctionType(int_type(unit, 1), types,
+                                                                 count + TEST_PARAMETERS, false)),
+                              const_bool(unit, false),
+                              {.arena = tests->sharing->arena}};
+        remove_string_attribute(test->function, "lockstep-body");
+        append_block(unit, test->function, "");
+        for (unsigned i = 0; i < count; i++)
+            map_set(&test->copies, body_parameter(loop, i), LLVMGetParam(test->function, i));
+    }
+    build_at_end(unit, LLVMGetEntryBasicBlock(test->function));
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    return test;
+}
+
+static LLVMValueRef close_test(struct test *test) {
+    if (!test->function) return NULL;
+    build_at_end(test->sharing->unit, LLVMGetEntryBasicBlock(test->function));
+    LLVMBuildRet(test->sharing->unit->builder, test->verdict);
+    return test->function;
+}
+
+static LLVMValueRef given(const struct test *test, unsigned parameter) {
+    return LLVMGetParam(test->function,
+                        LLVMCountParams(test->function) - TEST_PARAMETERS + parameter);
+}
+
+static LLVMValueRef binary(const struct test *test, LLVMOpcode opcode, LLVMValueRef a,
+                           LLVMValueRef b) {
+    return LLVMBuildBinOp(test->sharing->unit->builder, opcode, a, b, "");
+}
+
+static LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
+    return LLVMBuildICmp(test->sharing->unit->builder, LLVMIntSLT, a, b, "");
+}
+
+static LLVMValueRef number(const struct test *test, int64_t value) {
+    return const_i64(test->sharing->unit, value);
+}
+
+static LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
+    return build_combine(test->sharing->unit, COMBINE_MAX, value,
+                         binary(test, LLVMSub, number(test, 0), value));
+}
+
+static void collides_if(struct test *test, LLVMValueRef condition) {
+    test->verdict = binary(test, LLVMOr, test->verdict, condition);
+}
+
+static LLVMValueRef copy_into(struct test *test, LLVMValueRef value) {
+    LLVMValueRef copy = map_get(&test->copies, value);
+    if (copy || !LLVMIsAInstruction(value)) return copy ? copy : value;
+    copy = LLVMInstructionClone(value);
+    for (unsigned i = 0; i < operand_count(value); i++)
+        LLVMSetOperand(copy, i, copy_into(test, operand(value, i)));
+    LLVMInsertIntoBuilder(test->sharing->unit->builder, copy);
+    /* The body may never use it, and then it may overflow. */
+    copy = LLVMBuildFreeze(test->sharing->unit->builder, copy, "");
+    map_set(&test->copies, value, copy);
+    return copy;
+}
+
+static LLVMValueRef as_number(struct test *test, struct factor factor) {
+    struct unit *unit = test->sharing->unit;
+    LLVMValueRef value = copy_into(test, factor.value);
+    if (kind_of(value) == LLVMPointerTypeKind)
+        return LLVMBuildPtrToInt(unit->builder, value, int_type(unit, 64), "");
+    return LLVMBuildIntCast2(unit->builder, value, int_type(unit, 64), !factor.is_unsigned, "");
+}
+
+static struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
+    struct unit *unit = test->sharing->unit;
+    return a == b ? (struct interval){a, a}
+                  : (struct interval){build_combine(unit, COMBINE_MIN, a, b),
+                                      build_combine(unit, COMBINE_MAX, a, b)};
+}
+
+static bool is_index(const struct sharing *sharing, LLVMValueRef value) {
+    return value == body_parameter(sharing->loop, BODY_X) ||
+           value == body_parameter(sharing->loop, BODY_Y);
+}
+
+static bool is_bounded_counter(struct sharing *sharing, LLVMValueRef value,
+                               struct induction *counter) {
+    if (builtin_of(value) == BUILTIN_INDEX) {
+        LLVMValueRef marker = LLVMGetCondition(LLVMGetBasicBlockTerminator(block_of(value)));
+        unsigned low = LLVMIsNull(operand(value, 0)) ? 3 : 1;
+        *counter = (struct induction){
+            .first = operand(marker, low), .limit = operand(marker, low + 1), .limit_offset = -1};
+    } else if (!read_induction(sharing->shapes->cfg, value, counter)) {
+        return false;
+    }
+    return is_invariant(sharing, counter->first) && is_invariant(sharing, counter->limit);
+}
+
+static struct interval range_of(struct test *test, struct factor factor) {
+    struct sharing *sharing = test->sharing;
+    if (factor.value == body_parameter(sharing->loop, BODY_X))
+        return (struct interval){given(test, TEST_X_FIRST), given(test, TEST_X_LAST)};
+    if (factor.value == body_parameter(sharing->loop, BODY_Y))
+        return (struct interval){given(test, TEST_Y_FIRST), given(test, TEST_Y_LAST)};
+    struct induction counter;
+    if (is_invariant(sharing, factor.value) ||
+        !is_bounded_counter(sharing, factor.value, &counter)) {
+        LLVMValueRef value = as_number(test, factor);
+        return (struct interval){value, value};
+    }
+    LLVMValueRef limit = as_number(test, (struct factor){counter.limit, factor.is_unsigned});
+    return (struct interval){as_number(test, (struct factor){counter.first, factor.is_unsigned}),
+                             binary(test, LLVMAdd, limit, number(test, counter.limit_offset))};
+}
+
+/* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
+static struct interval add_range(struct test *test, struct interval sum, polynomial terms,
+                                 int64_t sign) {
+    for_each (term, terms) {
+        LLVMValueRef low = binary(test, LLVMMul, number(test, term->scale), number(test, sign)),
+                     high = low;
+        for (unsigned i = 0; i < term->count; i++) {
+            struct interval factor = range_of(test, term->factors[i]);
+            bool is_point = low == high && factor.low == factor.high;
+            low = binary(test, LLVMMul, low, factor.low);
+            high = is_point ? low : binary(test, LLVMMul, high, factor.high);
+        }
+        struct interval range = between(test, low, high);
+        sum = (struct interval){binary(test, LLVMAdd, sum.low, range.low),
+                                binary(test, LLVMAdd, sum.high, range.high)};
+    }
+    return sum;
+}
+
+static struct interval point(LLVMValueRef value) { return (struct interval){value, value}; }
+
+/* What the terms gain when the index that each of them holds grows by one. */
+static LLVMValueRef stride_of(struct test *test, polynomial terms, unsigned index) {
+    polynomial stride = {0};
+    for_each (term, terms) {
+        struct term rest = {.scale = term->scale};
+        for (unsigned i = 0; i < term->count; i++)
+            if (term->factors[i].value != body_parameter(test->sharing->loop, index))
+                rest.factors[rest.count++] = term->factors[i];
+        add_term(test->sharing->arena, &stride, rest, 1);
+    }
+    return add_range(test, point(number(test, 0)), stride, 1).low;
+}
+
+/* Whether an access that lies `distance` after another meets that one in a later lane. With
+ * `both_ways`, also in an earlier lane. */
+static void test_lanes(struct test *test, polynomial x_terms, struct interval distance,
+                       int64_t bytes, bool both_ways) {
+    struct unit *unit = test->sharing->unit;
+    LLVMValueRef stride = stride_of(test, x_terms, BODY_X), step = magnitude(test, stride);
+    LLVMValueRef others =
+        binary(test, LLVMSub, given(test, TEST_X_LAST), given(test, TEST_X_FIRST));
+    if (!is_parallel(test->sharing->loop))
+        others = build_combine(unit, COMBINE_UNSIGNED_MIN, others,
+                               binary(test, LLVMSub, given(test, TEST_LANES), number(test, 1)));
+    LLVMValueRef nearest = binary(test, LLVMSub, step, number(test, bytes));
+    LLVMValueRef farthest =
+        binary(test, LLVMAdd, binary(test, LLVMMul, step, others), number(test, bytes));
+    LLVMValueRef ahead = binary(test, LLVMAnd, less(test, nearest, distance.high),
+                                less(test, distance.low, farthest));
+    LLVMValueRef behind = binary(
+        test, LLVMAnd, less(test, nearest, binary(test, LLVMSub, number(test, 0), distance.low)),
+        less(test, binary(test, LLVMSub, number(test, 0), distance.high), farthest));
+    LLVMValueRef meets = both_ways
+                             ? binary(test, LLVMOr, ahead, behind)
+                             : LLVMBuildSelect(unit->builder, less(test, stride, number(test, 0)),
+                                               behind, ahead, "");
+    collides_if(test, binary(test, LLVMAnd, meets, less(test, number(test, 0), others)));
+}
+
+static bool mentions_row(struct sharing *sharing, polynomial terms) {
+    for_each (term, terms)
+        for (unsigned i = 0; i < term->count; i++) {
+            struct induction counter;
+            LLVMValueRef value = term->factors[i].value;
+            if (depends_on_row(sharing, value)) return true;
+            if (!is_index(sharing, value) && is_bounded_counter(sharing, value, &counter) &&
+                (depends_on_row(sharing, counter.first) || depends_on_row(sharing, counter.limit)))
+                return true;
+        }
+    return false;
+}
+
+/* An inner loop's term can be tested as an interval if it moves within an iteration's own stretch
+ * of memory. One that jumps from row to row would cover every iteration's. */
+static bool moves_within_stride(struct sharing *sharing, const struct term *term,
+                                const struct family *family) {
+    struct induction counter;
+    int64_t stride;
+    if (term->count != 1 || !is_bounded_counter(sharing, term->factors[0].value, &counter))
+        return false;
+    return !has_constant_stride(family->x_terms, &stride) || llabs(term->scale) <= llabs(stride);
+}
+
+static bool is_every_nth(const struct shapes *shapes, LLVMValueRef condition, int64_t distance,
+                         unsigned depth) {
+    LLVMOpcode opcode = opcode_of(condition);
+    int64_t modulus;
+    if (!depth || !can_speculate(condition) || !opcode) return false;
+    if ((opcode == LLVMAnd || opcode == LLVMSRem || opcode == LLVMURem) &&
+        is_const_int(operand(condition, 1), &modulus) &&
+        shape_of(shapes, operand(condition, 0)).kind == SHAPE_LINEAR)
+        return opcode == LLVMAnd ? (distance & modulus) != 0 : distance % modulus != 0;
+    for (unsigned i = 0; i < operand_count(condition); i++)
+        if (is_every_nth(shapes, operand(condition, i), distance, depth - 1)) return true;
+    return false;
+}
+
+/* As in a red-black sweep, where the iterations that write are not each other's neighbours. */
+static bool skips_neighbours(const struct shapes *shapes, LLVMValueRef store, int64_t distance) {
+    for (const struct node *node = node_of(shapes->cfg, store); !has_entry_lanes(shapes, node);
+         node = node->dominator)
+        if (node->dominator->successors.count == 2 &&
+            is_every_nth(shapes, operand(LLVMGetBasicBlockTerminator(node->dominator->block), 0),
+                         distance, 4))
+            return true;
+    return false;
+}
+
+/* How many iterations later than `second` the first access touches the same bytes; 0 if never. */
+static int64_t iterations_apart(const struct access *first, const struct access *second,
+                                int64_t stride) {
+    int64_t distance = second->offset - first->offset, around = distance / stride, found = 0;
+    for (int64_t apart = around - 1; apart <= around + 1; apart++)
+        if (apart && distance - apart * stride > -second->bytes &&
+            distance - apart * stride < first->bytes)
+            found = MAX(found, apart) > 0 ? MAX(found, apart) : apart;
+    return found;
+}
+
+static bool is_proved(const struct sharing *sharing, const struct family *family,
+                      const struct access *first, const struct access *second, int64_t apart) {
+    const struct shapes *shapes = sharing->shapes;
+    if (!has_entry_lanes(shapes, node_of(shapes->cfg, first->inst)) ||
+        !has_entry_lanes(shapes, node_of(shapes->cfg, second->inst)))
+        return false;
+    int64_t low, high;
+    if (is_const_int(operand(sharing->loop->call, BODY_X0), &low) &&
+        is_const_int(operand(sharing->loop->call, BODY_X1), &high))
+        return low < high && (uint64_t)llabs(apart) < (uint64_t)high - (uint64_t)low &&
+               !family->y_terms.count;
+    return llabs(apart) < (family->terms.count > 1 ? SHORT_DISTANCE_IN_ROWS : SHORT_DISTANCE);
+}
+
+static void refuse_dependence(const struct sharing *sharing, const struct access *first,
+                              const struct access *second, int64_t apart) {
+    const struct access *store = second->is_store ? second : first,
+                        *other = second->is_store ? first : second;
+    report_error(sharing->unit, store->inst,
+                 "this writes memory that an iteration %lld away %s; the iterations of a foreach "
+                 "must be independent, so write to a separate array, or use a plain 'for'",
+                 llabs(apart), other->is_store ? "writes too" : "reads");
+    report_note(sharing->unit, other->inst, "the other access is here");
+}
+
+static void check_constant_distances(struct tests *tests, const struct family *family,
+                                     int64_t stride) {
+    struct sharing *sharing = tests->sharing;
+    const struct cfg *cfg = sharing->shapes->cfg;
+    int64_t nearest = INT64_MAX;
+    if (family->high - family->low <= llabs(stride)) return;
+    for_each (first, family->accesses)
+        for (const struct access *second = first + 1;
+             second < family->accesses.at + family->accesses.count; second++) {
+            int64_t apart =
+                first->is_store || second->is_store ? iterations_apart(first, second, stride) : 0;
+            if (!apart ||
+                skips_neighbours(sharing->shapes, (second->is_store ? second : first)->inst, apart))
+                continue;
+            if (is_proved(sharing, family, first, second, apart)) {
+                refuse_dependence(sharing, first, second, apart);
+                return;
+            }
+            if (apart > 0 || is_parallel(sharing->loop) ||
+                may_come_before(cfg, second->inst, first->inst))
+                nearest = MIN(nearest, llabs(apart));
+        }
+    if (nearest == INT64_MAX || (nearest >= WIDEST_GANG && !is_parallel(sharing->loop))) return;
+    struct test *test = open_test(tests, false);
+    test_lanes(test, family->x_terms, point(number(test, nearest * stride)), 1, false);
+}
+
+static bool is_one_free_update(const struct sharing *sharing, const struct family *family) {
+    const struct access *accesses = family->accesses.at;
+    return family->accesses.count == 2 && !accesses[0].is_store &&
+           accesses[0].offset == accesses[1].offset &&
+           is_order_free(sharing, accesses[0].inst, accesses[1].inst);
+}
+
+static void check_within_family(struct tests *tests, const struct family *family) {
+    struct sharing *sharing = tests->sharing;
+    polynomial sweep = {0};
+    for_each (term, family->inner_terms)
+        if (moves_within_stride(sharing, term, family)) push(sharing->arena, sweep, *term);
+    int64_t stride;
+    bool is_constant = has_constant_stride(family->x_terms, &stride);
+    if (is_constant) check_constant_distances(tests, family, stride);
+    /* Lanes that are in different iterations of an inner loop cannot lose each other's updates. */
+    if (!is_parallel(sharing->loop) && is_one_free_update(sharing, family)) sweep.count = 0;
+    if (!sweep.count && (is_constant || family->accesses.count == 1)) return;
+    struct test *test =
+        open_test(tests, mentions_row(sharing, sweep) || mentions_row(sharing, family->x_terms));
+    struct interval distance =
+        add_range(test, add_range(test, point(number(test, 0)), sweep, 1), sweep, -1);
+    test_lanes(test, family->x_terms, distance, family->high - family->low, true);
+}
+
+/* Rows that run side by side must not update the same bytes. */
+static void check_rows(struct tests *tests, const struct family *family) {
+    struct foreach *loop = tests->sharing->loop;
+    int64_t x_stride = 0, y_stride;
+    bool has_short_rows = has_constant_stride(family->x_terms, &x_stride) &&
+                          has_constant_stride(family->y_terms, &y_stride) &&
+                          llabs(y_stride / x_stride) < SHORTEST_ROW;
+    if (!family->y_terms.count || family->has_irregular_rows || has_short_rows ||
+        (x_stride && family->high - family->low > llabs(x_stride)))
+        loop->can_tile = false;
+    if (!family->has_load || !family->y_terms.count || family->has_irregular_rows) return;
+    if (loop_observes_lanes(loop)) loop->can_tile = false;
+    if (!loop->can_tile && !is_parallel(loop)) return;
+    struct test *test = open_test(tests, false);
+    LLVMValueRef across = magnitude(test, stride_of(test, family->x_terms, BODY_X)),
+                 down = magnitude(test, stride_of(test, family->y_terms, BODY_Y));
+    LLVMValueRef bytes = number(test, family->high - family->low);
+    LLVMValueRef row =
+        binary(test, LLVMMul, across,
+               binary(test, LLVMSub, given(test, TEST_X_LAST), given(test, TEST_X_FIRST)));
+    LLVMValueRef column =
+        binary(test, LLVMMul, down,
+               binary(test, LLVMSub, given(test, TEST_Y_LAST), given(test, TEST_Y_FIRST)));
+    LLVMValueRef overlap =
+        binary(test, LLVMAnd, less(test, down, binary(test, LLVMAdd, row, bytes)),
+               less(test, across, binary(test, LLVMAdd, column, bytes)));
+    collides_if(
+        test, binary(test, LLVMAnd, overlap, less(test, number(test, 1), given(test, TEST_ROWS))));
+}
+
+static polynomial difference(struct arena *arena, polynomial a, polynomial b, polynomial sum) {
+    for_each (term, a) add_term(arena, &sum, *term, 1);
+    for_each (term, b) add_term(arena, &sum, *term, -1);
+    return sum;
+}
+
+static bool all_precede(const struct cfg *cfg, const struct family *first,
+                        const struct family *second) {
+    return !may_come_before(cfg, second->accesses.at[0].inst,
+                            first->accesses.at[first->accesses.count - 1].inst);
+}
+
+/* `first` is the family whose first access comes first. */
+static void check_between_families(struct tests *tests, const struct family *first,
+                                   const struct family *second) {
+    struct sharing *sharing = tests->sharing;
+    sharing->loop->can_tile = false;
+    if (first->is_irregular || second->is_irregular ||
+        (!first->x_terms.count && !second->x_terms.count))
+        return;
+    polynomial apart =
+        difference(sharing->arena, second->inner_terms, first->inner_terms, (polynomial){0});
+    for_each (term, apart)
+        if (!moves_within_stride(sharing, term, first->x_terms.count ? first : second)) return;
+    apart = difference(sharing->arena, second->fixed_terms, first->fixed_terms, apart);
+    if (first->base != second->base) {
+        if (!is_invariant(sharing, first->base) || !is_invariant(sharing, second->base)) return;
+        add_term(sharing->arena, &apart, (struct term){1, 1, {{second->base, false}}}, 1);
+        add_term(sharing->arena, &apart, (struct term){1, 1, {{first->base, false}}}, -1);
+    }
+    bool rows_overlap = is_parallel(sharing->loop) && is_2d(sharing->loop);
+    if (rows_overlap && (first->has_irregular_rows || second->has_irregular_rows)) return;
+    if (!rows_overlap) apart = difference(sharing->arena, second->y_terms, first->y_terms, apart);
+
+    bool moves_alike = same_terms(first->x_terms, second->x_terms) && !rows_overlap;
+    struct test *test = open_test(tests, !moves_alike || mentions_row(sharing, apart) ||
+                                             mentions_row(sharing, first->x_terms));
+    struct interval distance =
+        add_range(test, point(number(test, second->low - first->low)), apart, 1);
+    if (moves_alike) {
+        bool both_ways =
+            is_parallel(sharing->loop) || !all_precede(sharing->shapes->cfg, first, second);
+        test_lanes(test, first->x_terms, distance,
+                   MAX(first->high - first->low, second->high - second->low), both_ways);
+        return;
+    }
+    distance = add_range(test, add_range(test, distance, second->x_terms, 1), first->x_terms, -1);
+    if (rows_overlap)
+        distance =
+            add_range(test, add_range(test, distance, second->y_terms, 1), first->y_terms, -1);
+    collides_if(test, binary(test, LLVMAnd,
+                             less(test, number(test, second->low - second->high), distance.high),
+                             less(test, distance.low, number(test, first->high - first->low))));
+}
+
+void find_collisions(struct sharing *sharing) {
+    struct foreach *loop = sharing->loop;
+    struct tests tests = {.sharing = sharing};
+    for (unsigned i = 0; i < sharing->families.count && !sharing->unit->error_count; i++) {
+        const struct family *family = sharing->families.at[i];
+        if (family->has_store && is_linear(family)) check_within_family(&tests, family);
+        for (unsigned k = 0; k < i; k++) {
+            const struct family *earlier = sharing->families.at[k];
+            if (earlier->origin == family->origin && (earlier->has_store || family->has_store))
+                check_between_families(&tests, earlier, family);
+        }
+    }
+    for_each (family, sharing->families) {
+        if (!(*family)->has_store || !is_2d(loop)) continue;
+        if (is_linear(*family))
+            check_rows(&tests, *family);
+        else
+            loop->can_tile = false;
+    }
+    for_each (pair, loop->distinct_pointers) {
+        struct test *test = open_test(&tests, false);
+        collides_if(test, LLVMBuildICmp(sharing->unit->builder, LLVMIntEQ,
+                                        LLVMGetParam(test->function, pair->a),
+                                        LLVMGetParam(test->function, pair->b), ""));
+    }
+    loop->loop_test = close_test(&tests.per_loop);
+    loop->step_test = close_test(&tests.per_step);
+    if (loop->step_test) loop->can_tile = false;
+}

@@ -1,0 +1,150 @@
+/* A foreach whose body has become a function, and what its iterations share. */
+#ifndef LOCKSTEP_FOREACH_H
+#define LOCKSTEP_FOREACH_H
+
+#include "analysis/shapes.h"
+
+/* A body's first parameters. Two for each carried local follow: a pointer to its value, and one to
+ * its stamp. The values that the body takes from the code around it come last. */
+enum { BODY_X, BODY_Y, BODY_X0, BODY_X1, BODY_Y0, BODY_Y1, BODY_CARRIED };
+
+enum carried_kind {
+    /* The lanes share one copy of these two. */
+    CARRIED_PER_STEP,
+    CARRIED_RUNNING_SUM,
+    /* Each lane has a copy of these, and the copies are merged after the loop. */
+    CARRIED_REDUCTION,
+    CARRIED_EXTREME,
+    CARRIED_ALL,
+    CARRIED_ANY,
+    CARRIED_PARITY,
+    /* Only ever assigned one constant. */
+    CARRIED_FLAG,
+    CARRIED_LAST,
+    /* Assigned whenever an extreme is. */
+    CARRIED_COMPANION,
+};
+
+/* An outer local that the loop changes. The body loads it first and stores it last. */
+struct carried {
+    enum carried_kind kind;
+    const char *name;
+    LLVMTypeRef type;
+    /* The number of the parameter that points to its value. */
+    unsigned parameter;
+
+    /* For a reduction or an extreme. */
+    enum combiner combiner;
+    LLVMValueRef flag_value;
+    /* An extreme's ties go to the later iteration; a NaN gives way to whatever follows it. */
+    bool prefers_later, drops_nan;
+    /* A stamp is the number, from 1, of the iteration that last assigned the value. An extreme
+     * uses that of one of its companions, and they point to it. */
+    bool has_stamp;
+    const struct carried *partner;
+};
+
+static inline bool has_copy_per_lane(const struct carried *carried) {
+    return carried->kind >= CARRIED_REDUCTION;
+}
+
+struct parameter_pair {
+    unsigned a, b;
+};
+
+/* The parameters that a collision test takes after the body's own, all of 64 bits. The ranges
+ * include their last index. */
+enum {
+    TEST_X_FIRST,
+    TEST_X_LAST,
+    TEST_Y_FIRST,
+    TEST_Y_LAST,
+    TEST_LANES,
+    TEST_ROWS,
+    TEST_PARAMETERS
+};
+
+struct foreach {
+    LLVMValueRef call, body;
+    /* The body as it was written, which takes plain pointers to the carried locals. */
+    LLVMValueRef serial_body;
+    unsigned flags;
+    ARRAY_OF(struct carried) carried;
+    struct parameter *parameters;
+    LLVMTypeRef stamp_type;
+
+    /* The built-ins that the source's body reaches. */
+    builtin_set builtins;
+    /* It cannot run in lanes. */
+    bool is_serial;
+    /* Its iterations take the threads, and the loops inside it take the lanes. */
+    bool leaves_lanes_to_inner;
+    /* Rows may run side by side, rather than in order. */
+    bool can_tile;
+    /* By parameter: it points to an outer array that the loop reads and writes, or to one that is
+     * only copied to and from the iterations' own. */
+    bool *is_outer_array, *is_copied;
+    /* Pairs of parameters that must not be the same pointer. */
+    ARRAY_OF(struct parameter_pair) distinct_pointers;
+    /* Null, or functions that tell whether lanes would collide: see collisions.c. */
+    LLVMValueRef loop_test, step_test;
+};
+
+static inline bool is_parallel(const struct foreach *loop) {
+    return loop->flags & FOREACH_PARALLEL;
+}
+static inline bool is_2d(const struct foreach *loop) { return loop->flags & FOREACH_2D; }
+static inline bool loop_observes_lanes(const struct foreach *loop) {
+    return loop->builtins & lane_observers();
+}
+static inline LLVMValueRef body_parameter(const struct foreach *loop, unsigned number) {
+    return LLVMGetParam(loop->body, number);
+}
+
+/* A foreach that is still in place. `latch` is null if the body never ends, and an index (x, then
+ * y) is null if it is unused. */
+struct foreach_blocks {
+    LLVMBasicBlockRef before, header, body, latch, exit;
+    block_list inside;
+    LLVMValueRef index[2];
+};
+
+/* outline.c. `marker` is a call of BUILTIN_FOREACH. */
+value_list outermost_foreach_markers(struct unit *unit, LLVMValueRef function);
+/* Gives each of the loop's edges a block of its own. */
+struct foreach_blocks isolate_foreach(struct unit *unit, LLVMValueRef marker);
+struct foreach *outline_foreach(struct unit *unit, LLVMValueRef marker);
+/* An index or a bound as 64 bits, by its axis's signedness. */
+LLVMValueRef build_extended(struct unit *unit, unsigned flags, bool is_y, LLVMValueRef value);
+/* The number of iterations along an axis that is not empty. */
+LLVMValueRef build_extent(struct unit *unit, unsigned flags, bool is_y, LLVMValueRef low,
+                          LLVMValueRef high);
+
+/* serial.c: turns a foreach that is still in place into a plain loop, with its counters in locals.
+ */
+void serialise_foreach(struct unit *unit, LLVMValueRef marker);
+void serialise_foreach_loops(struct unit *unit, LLVMValueRef function);
+
+/* prepare.c: checks the body and rewrites it to run in lanes. `outer` describes its caller. */
+void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct foreach *loop,
+                            bool has_rows);
+
+/* Its steps. */
+void classify_carried(struct unit *unit, struct foreach *loop);
+void add_stamps(struct unit *unit, struct foreach *loop);
+void rewrite_running_sums(struct unit *unit, struct foreach *loop);
+bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+/* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
+ * Returns whether the function has changed. */
+bool order_shared_memory(const struct shapes *shapes, struct foreach *loop);
+
+/* uniform.c: reports what breaks a __uniform declaration, and drops the marks of accesses. */
+bool check_uniform_variables(const struct shapes *shapes);
+void drop_uniform_marks(LLVMValueRef function);
+/* Notes that say why a value or a branch varies. */
+void trace_variation(const struct shapes *shapes, LLVMValueRef value);
+/* The variable's name in the source, if the value's name tells it. */
+const char *variable_name(struct arena *arena, LLVMValueRef value);
+
+#endif

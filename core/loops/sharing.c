@@ -1,0 +1,246 @@
+/* Decide which accesses to shared memory need more than lockstep order gives them.
+ * One store by all lanes acts in lane order, which is C's. An update does not, because all lanes
+ * load before any stores; nor does a store in an inner loop, because a later lane's first round
+ * comes before an earlier lane's second. These become sections, or atomic under threads. */
+#include "loops/accesses.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_INDEX = 8 };
+
+struct orderer {
+    struct sharing *sharing;
+    section_list sections;
+    /* Each is a load and a store. They are rewritten last, since that outdates the shapes. */
+    section_list free_updates;
+    LLVMValueRef failure;
+};
+
+static bool is_threaded(const struct sharing *sharing) {
+    return sharing->loop && is_parallel(sharing->loop);
+}
+
+/* Whether the value is computed from the index or a running sum, and so names a place that is the
+ * iteration's own. */
+static bool is_own_place(const struct sharing *sharing, LLVMValueRef value, unsigned depth) {
+    if (is_uniform(shape_of(sharing->shapes, value)) || !depth) return false;
+    if (shape_of(sharing->shapes, value).kind == SHAPE_LINEAR || builtin_of(value) == BUILTIN_SCAN)
+        return true;
+    LLVMOpcode opcode = opcode_of(value);
+    if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl &&
+        opcode != LLVMSExt && opcode != LLVMZExt && opcode != LLVMGetElementPtr &&
+        !is_choice(value))
+        return false;
+    for (unsigned i = first_alternative(value); i < operand_count(value); i++)
+        if (is_own_place(sharing, operand(value, i), depth - 1)) return true;
+    return false;
+}
+
+/* Whether lanes that make the access together touch different bytes, given the loop's tests. */
+static bool is_distinct(const struct sharing *sharing, const struct family *family,
+                        const struct access *access) {
+    if (is_threaded(sharing) && is_2d(sharing->loop) &&
+        (!family->y_terms.count || family->has_irregular_rows))
+        return false;
+    struct shape shape = shape_of(sharing->shapes, address_of(access->inst));
+    int64_t stride;
+    if (is_linear(family))
+        return !has_constant_stride(family->x_terms, &stride) || llabs(stride) >= access->bytes;
+    return !is_threaded(sharing) && shape.kind == SHAPE_LINEAR &&
+           llabs(shape.stride) >= access->bytes;
+}
+
+static void add_section(struct orderer *orderer, value_list members, bool with_loops) {
+    struct sharing *sharing = orderer->sharing;
+    struct section section = enclose(sharing, members, with_loops);
+    /* Code that observes lanes has asked for the gang's order. */
+    bool keeps_gang = !sharing->loop || loop_observes_lanes(sharing->loop);
+    if (!section.first && with_loops && keeps_gang) {
+        if (members.count == 1) return;
+        section = enclose(sharing, members, false);
+    }
+    if (!section.first || is_threaded(sharing))
+        orderer->failure = members.at[members.count - 1];
+    else
+        push(sharing->arena, orderer->sections, section);
+}
+
+static bool any_acts_per_lane(const struct shapes *shapes, value_list members) {
+    for_each (member, members)
+        if (acts_per_lane(shapes, *member)) return true;
+    return false;
+}
+
+static void order_store(struct orderer *orderer, const struct family *family,
+                        const struct access *store, struct map *is_done) {
+    struct sharing *sharing = orderer->sharing;
+    const struct shapes *shapes = sharing->shapes;
+    value_list members = {0};
+    bool is_in_loop = false, has_load = false;
+    for_each (access, family->accesses) {
+        if (access->offset >= store->offset + store->bytes ||
+            store->offset >= access->offset + access->bytes)
+            continue;
+        push(sharing->arena, members, access->inst);
+        if (access->offset == store->offset && access->bytes == store->bytes)
+            map_add(is_done, access->inst);
+        is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
+        has_load |= !access->is_store;
+    }
+    if (!any_acts_per_lane(shapes, members) || (is_threaded(sharing) && !has_load)) return;
+    if (members.count == 2 && is_order_free(sharing, members.at[0], members.at[1])) {
+        push(sharing->arena, orderer->free_updates,
+             {.load = members.at[0], .store = members.at[1]});
+        return;
+    }
+    bool is_same_value =
+        members.count == 1 && (is_invariant(sharing, operand(store->inst, 0)) ||
+                               (is_uniform(shape_of(shapes, operand(store->inst, 0))) &&
+                                is_uniform(shape_of(shapes, address_of(store->inst))) &&
+                                has_entry_lanes(shapes, node_of(shapes->cfg, store->inst))));
+    bool with_loops = is_in_loop && shapes->context.lanes_are_iterations && !is_same_value &&
+                      !is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX);
+    if (members.count > 1 || with_loops) add_section(orderer, members, with_loops);
+}
+
+/* Scratch memory that every iteration fills and then reads: an outer array that could not be made
+ * private, or one that is static or on the heap. */
+static bool is_scratch(const struct sharing *sharing, const struct family *family) {
+    if (!sharing->loop || !family->has_store || family->x_terms.count ||
+        (family->has_load && family->accesses.count == 2 &&
+         is_order_free(sharing, family->accesses.at[0].inst, family->accesses.at[1].inst)))
+        return false;
+    if (is_own_place(sharing, address_of(family->accesses.at[0].inst), DEEPEST_INDEX) ||
+        family->y_terms.count)
+        return false;
+    int number = parameter_number(family->base);
+    return (number >= 0 && sharing->loop->is_outer_array[number]) ||
+           (family->inner_terms.count && !family->is_irregular);
+}
+
+static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map *is_done) {
+    struct sharing *sharing = orderer->sharing;
+    value_list members = {0};
+    unsigned families = 0;
+    bool has_load = false;
+    for_each (family, sharing->families) {
+        if ((*family)->base != base) continue;
+        families++;
+        has_load |= (*family)->has_load;
+        for_each (access, (*family)->accesses) push(sharing->arena, members, access->inst);
+    }
+    unsigned accesses = members.count;
+    int number = parameter_number(base);
+    if (number >= 0 && sharing->loop->is_outer_array[number]) {
+        const struct local *array = follow_local(sharing->shapes, base);
+        for_each (use, array->uses)
+            if (!LLVMIsALoadInst(*use) && !LLVMIsAStoreInst(*use) && !LLVMIsAAtomicRMWInst(*use) &&
+                !LLVMIsAAtomicCmpXchgInst(*use))
+                push(sharing->arena, members, *use);
+    }
+    bool is_passed_on = members.count > accesses;
+    if (members.count < 2 || (!is_passed_on && (families < 2 || !has_load))) return;
+    for_each (member, members) map_add(is_done, *member);
+    add_section(orderer, members, true);
+}
+
+/* Whether some call takes the same pointer into the array in every iteration. */
+static bool is_passed_whole(const struct sharing *sharing, LLVMValueRef base) {
+    const struct local *array = follow_local(sharing->shapes, base);
+    for_each (pointer, array->pointers)
+        for_each_user (user, *pointer)
+            if (LLVMIsACallInst(user) && has_side_effects(user) &&
+                is_uniform(shape_of(sharing->shapes, *pointer)))
+                return true;
+    return false;
+}
+
+static void order_families(struct orderer *orderer) {
+    struct sharing *sharing = orderer->sharing;
+    struct map is_done = {.arena = sharing->arena};
+    for_each (family, sharing->families)
+        if (is_scratch(sharing, *family) && map_add(&is_done, (*family)->base))
+            order_scratch(orderer, (*family)->base, &is_done);
+    for (unsigned i = 0; sharing->loop && i < LLVMCountParams(sharing->loop->body); i++) {
+        LLVMValueRef base = body_parameter(sharing->loop, i);
+        if (sharing->loop->is_outer_array[i] && is_passed_whole(sharing, base) &&
+            map_add(&is_done, base))
+            order_scratch(orderer, base, &is_done);
+    }
+    for_each (family, sharing->families)
+        for_each (access, (*family)->accesses)
+            if (access->is_store && !map_get(&is_done, access->inst) &&
+                !is_distinct(sharing, *family, access))
+                order_store(orderer, *family, access, &is_done);
+}
+
+static bool lies_in_section(const struct orderer *orderer, LLVMValueRef inst) {
+    const struct cfg *cfg = orderer->sharing->shapes->cfg;
+    for_each (section, orderer->sections)
+        if (may_come_before(cfg, section->first, inst) &&
+            may_come_before(cfg, inst, section->after))
+            return true;
+    return false;
+}
+
+/* All are enclosed first, so that no section comes to hold a lane built-in made here. */
+static void order_free_updates(struct orderer *orderer) {
+    struct sharing *sharing = orderer->sharing;
+    section_list combined = {0};
+    for_each (update, orderer->free_updates) {
+        if (is_threaded(sharing) && make_atomic_operation(sharing, update->load, update->store))
+            continue;
+        if (!is_threaded(sharing) &&
+            is_uniform(shape_of(sharing->shapes, address_of(update->store))) &&
+            sharing->shapes->context.lanes_are_iterations) {
+            push(sharing->arena, combined, *update);
+            continue;
+        }
+        LLVMValueRef both[] = {update->load, update->store};
+        struct section section = enclose(sharing, (value_list){both, 2, 0}, false);
+        if (is_threaded(sharing))
+            section = (struct section){section.first, section.after, update->load, update->store};
+        if (section.first)
+            push(sharing->arena, orderer->sections, section);
+        else
+            orderer->failure = update->store;
+    }
+    for_each (update, combined) {
+        LLVMValueRef both[] = {update->load, update->store};
+        if (lies_in_section(orderer, update->load) || lies_in_section(orderer, update->store) ||
+            !combine_lanes_first(sharing, update->load, update->store))
+            add_section(orderer, (value_list){both, 2, 0}, false);
+    }
+}
+
+static void give_up(const struct sharing *sharing, LLVMValueRef blamed) {
+    if (is_threaded(sharing))
+        report_error(
+            sharing->unit, blamed,
+            "threads would use this memory in no set order, and the order matters; use 'foreach' "
+            "here, declare scratch memory inside the loop, or use an atomic operation");
+    else if (sharing->loop && !loop_observes_lanes(sharing->loop))
+        sharing->loop->is_serial = true;
+    else
+        report_error(sharing->unit, blamed,
+                     "lanes may share this memory, and a lane built-in stands between its "
+                     "accesses; put them inside 'foreach_active', or move the built-in");
+}
+
+bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
+    struct sharing sharing = {shapes->unit, shapes->arena, shapes, loop,
+                              .invariance = {.arena = shapes->arena}};
+    struct orderer orderer = {.sharing = &sharing};
+    if (loop && loop->flags & FOREACH_WORK_ITEMS) return false;
+    collect_accesses(&sharing);
+    if (loop) find_collisions(&sharing);
+    if (shapes->unit->error_count) return false;
+    order_families(&orderer);
+    bool changes = orderer.sections.count || orderer.free_updates.count;
+    if (!orderer.failure) order_free_updates(&orderer);
+    if (!orderer.failure && orderer.sections.count)
+        orderer.failure = outline_sections(&sharing, orderer.sections);
+    if (orderer.failure) give_up(&sharing, orderer.failure);
+    if (loop && orderer.sections.count) loop->can_tile = false;
+    return changes;
+}

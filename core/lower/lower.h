@@ -1,0 +1,10 @@
+/* The passes after vectorising. */
+#ifndef LOCKSTEP_LOWER_H
+#define LOCKSTEP_LOWER_H
+
+#include "support/vectors.h"
+
+void lower_builtins(struct unit *unit);
+void optimise(struct unit *unit);
+
+#endif

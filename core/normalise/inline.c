@@ -1,0 +1,132 @@
+/* Inline callees, so that each is specialised for its call's shapes and mask. What stays a call
+ * (recursion, and large functions with several callers) gets a vector variant later. */
+#include "analysis/effects.h"
+#include "normalise/normalise.h"
+#include "support/edit.h"
+
+#include <stdlib.h>
+
+/* In instructions before any optimisation, of which a line of C takes about ten. */
+enum {
+    LARGEST_COPIED_CALLEE = 4000,
+    SMALL_CALLEE = 120,
+    ROOM_IN_CALLER = 60000,
+    LARGEST_FUNCTION = 1000000
+};
+
+struct callee {
+    uint64_t size;
+    bool is_open, is_recursive;
+};
+
+struct inliner {
+    struct unit *unit;
+    struct map callees;
+};
+
+static bool has_one_caller(LLVMValueRef function) {
+    return !LLVMGetNextUse(LLVMGetFirstUse(function));
+}
+
+static bool is_worth_inlining(LLVMValueRef call, const struct callee *callee,
+                              uint64_t caller_size) {
+    LLVMValueRef function = callee_of(call);
+    if (callee->is_recursive || LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function))
+        return false;
+    if (is_scalar_only(function)) return false;
+    if (has_one_caller(function) || callee->size <= SMALL_CALLEE) return true;
+    return callee->size <= LARGEST_COPIED_CALLEE && caller_size <= ROOM_IN_CALLER;
+}
+
+/* Marks the calls to inline in `function` and its callees. */
+static const struct callee *plan(struct inliner *inliner, LLVMValueRef function) {
+    struct callee *self = map_get(&inliner->callees, function);
+    if (self) {
+        /* Keeping one function of each cycle is enough. */
+        self->is_recursive |= self->is_open;
+        return self;
+    }
+    self = new_array(inliner->unit->arena, struct callee, 1);
+    self->is_open = true;
+    map_set(&inliner->callees, function, self);
+    remove_attribute(function, "alwaysinline");
+    for_each_instruction (inst, function) {
+        self->size++;
+        if (!callee_of(inst) || LLVMIsDeclaration(callee_of(inst))) continue;
+        const struct callee *callee = plan(inliner, callee_of(inst));
+        if (!is_worth_inlining(inst, callee, self->size)) continue;
+        mark_for_inlining(inliner->unit, inst);
+        self->size += callee->size;
+    }
+    self->is_open = false;
+    if (self->size > LARGEST_FUNCTION && !inliner->unit->error_count)
+        report_error(
+            inliner->unit, function,
+            "'%s' and its callees are too large for SPMD code: over %d operations; split it",
+            source_name(function), LARGEST_FUNCTION);
+    return self;
+}
+
+static bool holds_foreach(LLVMValueRef function) {
+    for_each_instruction (inst, function)
+        if (builtin_of(inst) == BUILTIN_FOREACH) return true;
+    return false;
+}
+
+static uint64_t bytes_passed_by_value(const struct unit *unit, LLVMValueRef function,
+                                      unsigned position) {
+    LLVMAttributeRef byval =
+        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("byval"));
+    if (byval) return LLVMABISizeOfType(unit->layout, LLVMGetTypeAttributeValue(byval));
+    static const char key[] = "lockstep-by-value";
+    LLVMAttributeRef size =
+        LLVMGetStringAttributeAtIndex(function, position + 1, key, sizeof key - 1);
+    unsigned length;
+    return size ? strtoull(LLVMGetStringAttributeValue(size, &length), NULL, 10) : 0;
+}
+
+/* A struct parameter is a local like any other: each lane may need a copy. */
+static void copy_struct_parameters(struct unit *unit, LLVMValueRef function) {
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        uint64_t bytes = bytes_passed_by_value(unit, function, i);
+        if (!bytes) continue;
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        LLVMAttributeRef align =
+            LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("align"));
+        unsigned alignment = align ? LLVMGetEnumAttributeValue(align) : 1;
+        LLVMValueRef position = first_instruction(function);
+        while (is_fixed_alloca(position)) position = LLVMGetNextInstruction(position);
+        build_before(unit, position);
+        LLVMValueRef copy =
+            build_local(unit, LLVMArrayType2(int_type(unit, 8), bytes), name_of(parameter));
+        set_name(copy, arena_printf(unit->arena, "%s.", name_of(parameter)));
+        LLVMSetAlignment(copy, alignment);
+        LLVMReplaceAllUsesWith(parameter, copy);
+        LLVMBuildMemCpy(unit->builder, copy, alignment, parameter, alignment,
+                        const_i64(unit, (int64_t)bytes));
+    }
+}
+
+void inline_callees(struct unit *unit) {
+    struct inliner inliner = {unit, {.arena = unit->arena}};
+    for_each_function (function, unit->module) {
+        if (LLVMIsDeclaration(function)) continue;
+        if (holds_foreach(function)) set_string_attribute(function, "lockstep-spmd", "");
+        copy_struct_parameters(unit, function);
+        plan(&inliner, function);
+    }
+    if (!unit->error_count) run_module_passes(unit, "always-inline,globaldce");
+}
+
+void promote_locals(struct unit *unit) {
+    for_each_function (function, unit->module) {
+        if (LLVMIsDeclaration(function) || is_scalar_only(function)) continue;
+        /* Clang passes small structs as vectors, which SROA would keep whole. */
+        run_function_passes(unit, function, "scalarizer<load-store>,sroa");
+        bool has_new_accesses = expand_copies(unit, function);
+        run_function_passes(unit, function,
+                            has_new_accesses ? "sroa,scalarizer<load-store>,instsimplify,adce"
+                                             : "scalarizer<load-store>,instsimplify,adce");
+    }
+    run_module_passes(unit, "cgscc(function-attrs)");
+}

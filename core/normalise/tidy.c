@@ -1,0 +1,71 @@
+#include "analysis/cfg.h"
+#include "analysis/effects.h"
+#include "normalise/normalise.h"
+#include "support/edit.h"
+
+#define PIN "lockstep_pin"
+
+static bool has_branch(LLVMBasicBlockRef block) {
+    return LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > 1;
+}
+
+static bool has_store(LLVMBasicBlockRef block) {
+    for_each_in_block (inst, block)
+        if (has_side_effects(inst)) return true;
+    return false;
+}
+
+/* SimplifyCFG copies a small block to thread a jump through it, unless it holds a convergent call.
+ * Two copies of a store would not act in iteration order, and a loop whose header was bypassed
+ * would no longer rejoin its lanes where the source does. */
+static void pin_blocks(struct unit *unit, LLVMValueRef function) {
+    struct arena scratch = {0};
+    const struct cfg *cfg = analyse_cfg(&scratch, function);
+    for_each (node, cfg->nodes) {
+        LLVMBasicBlockRef block = (*node)->block;
+        if (!is_header(*node) && !has_store(block)) continue;
+        build_before(unit, LLVMGetBasicBlockTerminator(block));
+        add_attribute(unit, callee_of(build_named_call(unit, PIN, void_type(unit), NULL, 0)),
+                      "convergent");
+    }
+    arena_free(&scratch);
+}
+
+static void remove_pins(struct unit *unit) {
+    LLVMValueRef pin = LLVMGetNamedFunction(unit->module, PIN);
+    if (!pin) return;
+    while (!is_unused(pin)) LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(pin)));
+    LLVMDeleteFunction(pin);
+}
+
+/* A failed assertion never returns, so it may as well lead to where the other lanes go. Then it
+ * makes no loop divergent, and leaves no mask behind. */
+static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+    if (opcode_of(end) != LLVMUnreachable) return;
+    block_list sources = predecessors_of(unit->arena, block);
+    if (sources.count != 1 || !has_branch(sources.at[0])) return;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(sources.at[0]);
+    LLVMBasicBlockRef other = LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == block);
+    if (other == block || builtin_of(LLVMGetCondition(branch)) == BUILTIN_FOREACH) return;
+    LLVMBasicBlockRef join = merge_edges(unit, other, sources.at, 1);
+    LLVMMoveBasicBlockBefore(block, join);
+    build_before(unit, end);
+    LLVMBuildBr(unit->builder, join);
+    LLVMInstructionEraseFromParent(end);
+}
+
+void tidy_function(struct unit *unit, LLVMValueRef function) {
+    /* Alias analysis knows one lane, and would carry a load past another lane's store. */
+    bool may_share_buffers = builtins_reached(unit->arena, function) & only(BUILTIN_LANE);
+    run_function_passes(unit, function,
+                        may_share_buffers ? "sroa,early-cse" : "sroa,early-cse<memssa>");
+    pin_blocks(unit, function);
+    run_function_passes(unit, function, "simplifycfg<keep-loops>");
+    remove_pins(unit);
+    run_function_passes(
+        unit, function,
+        "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn,fix-irreducible");
+    for_each_block (block, function) rejoin_dead_end(unit, block);
+    run_function_passes(unit, function, "lcssa");
+}

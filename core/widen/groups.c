@@ -1,0 +1,224 @@
+/* Accesses with a small stride, such as the fields of an array of structs, become accesses of the
+ * whole stretch and permutes (Nuzman, Rosen and Zaks, "Auto-vectorization of Interleaved Data for
+ * SIMD"). Loads are done at the first of their group, and stores at the last. */
+#include "widen/memory.h"
+
+enum { LARGEST_FACTOR = 8 };
+
+struct group {
+    struct address address;
+    /* Elements from one lane's to the next's. */
+    unsigned factor;
+    int64_t bytes;
+    bool is_store;
+    /* By their place in the stretch of one lane, from the lowest. */
+    LLVMValueRef members[LARGEST_FACTOR];
+    unsigned count, span;
+    LLVMValueRef first, last;
+    /* A load's place in `members` and, for each row, the whole stretch. */
+    LLVMValueRef stretches[MAX_ROWS];
+};
+
+typedef ARRAY_OF(struct group *) group_list;
+
+static unsigned factor_of(const struct widener *w, LLVMValueRef inst) {
+    if (!is_plain_access(inst) || !is_packable(w->unit, accessed_type(inst)) ||
+        accessed_type(inst) == pointer_type(w->unit))
+        return 0;
+    const struct local *local = local_at(w->shapes, address_of(inst));
+    struct shape shape = shape_of(w->shapes, address_of(inst));
+    int64_t bytes = (int64_t)accessed_bytes(w->unit, inst), factor = shape.stride / bytes;
+    bool is_strided = shape.kind == SHAPE_LINEAR && shape.stride % bytes == 0 && factor >= 2 &&
+                      factor <= LARGEST_FACTOR;
+    return is_strided && !(local && local->granule) && w->gang.lanes > 1 ? factor : 0;
+}
+
+static bool join(struct group *group, LLVMValueRef access, struct address address, int64_t bytes) {
+    if (group->address.base != address.base || group->bytes != bytes ||
+        !same_terms(group->address.terms, address.terms))
+        return false;
+    int64_t distance = address.offset - group->address.offset, place = distance / bytes;
+    if (distance % bytes || place >= group->factor || group->span - place > group->factor ||
+        (place >= 0 && group->members[place]))
+        return false;
+    if (place < 0) {
+        for (unsigned i = group->span; i--;) {
+            group->members[i - place] = group->members[i];
+            group->members[i] = NULL;
+        }
+        group->span -= place;
+        group->address.offset = address.offset;
+        place = 0;
+    }
+    group->members[place] = group->last = access;
+    group->span = MAX(group->span, place + 1);
+    group->count++;
+    return true;
+}
+
+/* Whether the access certainly touches nothing that the group has touched so far, in its own lane.
+ */
+static bool is_apart(const struct group *group, struct address address, int64_t bytes) {
+    if (group->address.base != address.base || !same_terms(group->address.terms, address.terms))
+        return false;
+    int64_t distance = address.offset - group->address.offset,
+            stride = group->factor * group->bytes;
+    if (distance + bytes > stride || group->span * group->bytes - distance > stride) return false;
+    for (unsigned i = 0; i < group->span; i++)
+        if (group->members[i] && distance < (i + 1) * group->bytes &&
+            i * group->bytes < distance + bytes)
+            return false;
+    return true;
+}
+
+/* A group cannot reach past what may touch its memory. */
+static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
+                         struct address_reader *reader) {
+    const struct local *local =
+        is_plain_access(inst) ? local_at(w->shapes, address_of(inst)) : NULL;
+    bool writes = has_side_effects(inst);
+    if ((!writes && !may_read(inst)) ||
+        (local && !local->escapes && !local->is_mixed &&
+         (local->granule || LLVMIsAArgument(local->root)) && !factor_of(w, inst)))
+        return;
+    unsigned kept = 0;
+    for_each (each, *open) {
+        struct group *group = *each;
+        bool stays = group->last == inst || (!writes && !group->is_store) ||
+                     (group->is_store && is_plain_access(inst) &&
+                      is_apart(group, read_address(reader, address_of(inst)),
+                               (int64_t)accessed_bytes(w->unit, inst)));
+        if (stays) open->at[kept++] = group;
+    }
+    open->count = kept;
+}
+
+void find_groups(struct widener *w, LLVMBasicBlockRef block) {
+    struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
+    group_list open = {0};
+    for_each_in_block (inst, block) {
+        unsigned factor = factor_of(w, inst);
+        if (factor) {
+            struct address address = read_address(&reader, address_of(inst));
+            int64_t bytes = (int64_t)accessed_bytes(w->unit, inst);
+            bool is_store = LLVMIsAStoreInst(inst);
+            struct group *group = NULL;
+            for_each (candidate, open)
+                if (!group && (*candidate)->is_store == is_store &&
+                    join(*candidate, inst, address, bytes))
+                    group = *candidate;
+            if (!group) {
+                group = new_array(w->arena, struct group, 1);
+                *group =
+                    (struct group){address, factor, bytes, is_store, {inst}, 1, 1, inst, inst, {0}};
+                push(w->arena, open, group);
+            }
+            map_set(&w->groups, inst, group);
+        }
+        if (open.count) close_groups(w, &open, inst, &reader);
+    }
+}
+
+static int place_of(const struct group *group, LLVMValueRef access) {
+    int place = 0;
+    while (group->members[place] != access) place++;
+    return place;
+}
+
+static LLVMValueRef start_of(struct widener *w, const struct group *group, LLVMValueRef access,
+                             unsigned row) {
+    return build_offset(w->unit, scalar_of(w, address_of(access), row),
+                        const_i64(w->unit, -group->bytes * place_of(group, access)));
+}
+
+/* Repeats each lane's bit for its members' places, and leaves the gaps off. */
+static LLVMValueRef stretch_mask(struct widener *w, const struct group *group, LLVMValueRef mask) {
+    unsigned lanes = w->gang.lanes, count = lanes * group->factor;
+    int *indices = new_array(w->arena, int, count);
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = (int)(group->members[i % group->factor] ? i / group->factor : lanes);
+    return build_permute(w->unit, mask, LLVMConstNull(LLVMTypeOf(mask)), indices, count);
+}
+
+static LLVMValueRef row_at(struct widener *w, const struct group *group, LLVMValueRef start,
+                           int64_t element) {
+    return build_offset(w->unit, start, const_i64(w->unit, group->bytes * element));
+}
+
+/* What lies between two elements of an array can be read, but nothing after the last one. */
+static LLVMValueRef load_stretch(struct widener *w, const struct group *group,
+                                 struct transfer transfer, LLVMValueRef start) {
+    unsigned lanes = w->gang.lanes, missing = group->factor - group->span;
+    LLVMValueRef parts[LARGEST_FACTOR],
+        mask = transfer.mask || missing >= lanes
+                   ? stretch_mask(w, group, full_mask(w, transfer.mask))
+                   : NULL;
+    for (unsigned i = 0; i < group->factor; i++) {
+        unsigned back = !mask && i == group->factor - 1 ? missing : 0;
+        transfer.mask = mask ? build_slice(w->unit, mask, lanes, (int)(i * lanes), 1) : NULL;
+        parts[i] = build_slice(
+            w->unit,
+            load_contiguous(w->unit, &transfer, row_at(w, group, start, (int64_t)i * lanes - back)),
+            lanes, (int)back, 1);
+    }
+    return build_concatenation(w->unit, parts, group->factor);
+}
+
+static void store_stretch(struct widener *w, const struct group *group, struct transfer transfer,
+                          LLVMValueRef start, unsigned row) {
+    struct unit *unit = w->unit;
+    unsigned lanes = w->gang.lanes, count = lanes * group->factor;
+    LLVMTypeRef type = LLVMVectorType(transfer.element, lanes);
+    LLVMValueRef fields[LARGEST_FACTOR];
+    for (unsigned i = 0; i < group->factor; i++)
+        fields[i] =
+            group->members[i]
+                ? LLVMBuildBitCast(unit->builder, vector_of(w, operand(group->members[i], 0), row),
+                                   type, "")
+                : LLVMGetPoison(type);
+    int *indices = new_array(w->arena, int, count);
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = (int)(i % group->factor * lanes + i / group->factor);
+    LLVMValueRef stretch =
+        build_permute(unit, build_concatenation(unit, fields, group->factor), NULL, indices, count);
+    LLVMValueRef mask = transfer.mask || group->count < group->factor
+                            ? stretch_mask(w, group, full_mask(w, transfer.mask))
+                            : NULL;
+    if (!mask) {
+        transfer.lanes = count;
+        store_contiguous(unit, &transfer, start, stretch);
+    }
+    for (unsigned i = 0; mask && i < group->factor; i++) {
+        transfer.mask = build_slice(unit, mask, lanes, (int)(i * lanes), 1);
+        store_contiguous(unit, &transfer, row_at(w, group, start, (int64_t)i * lanes),
+                         build_slice(unit, stretch, lanes, (int)(i * lanes), 1));
+    }
+}
+
+bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
+    struct group *group = map_get(&w->groups, access);
+    bool has_gaps = group && group->count < group->factor;
+    if (!group || (group->is_store && has_gaps && !w->unit->isa->has_mask_registers) ||
+        (has_gaps && group->count * 4 < group->factor))
+        return false;
+    struct shape shape = shape_of(w->shapes, address_of(access));
+    shape.differs_by_row |= group->is_store && w->shapes->context.has_rows;
+    struct wide wide = define(w, access);
+    for (unsigned row = 0; row < row_count(w, shape); row++) {
+        struct transfer transfer = transfer_for(w, access, mask_for(w, shape, row));
+        transfer.source = NULL;
+        if (group->is_store) {
+            if (access == group->last)
+                store_stretch(w, group, transfer, start_of(w, group, access, row), row);
+            continue;
+        }
+        if (access == group->first)
+            group->stretches[row] =
+                load_stretch(w, group, transfer, start_of(w, group, access, row));
+        LLVMValueRef field = build_slice(w->unit, group->stretches[row], w->gang.lanes,
+                                         place_of(group, access), (int)group->factor);
+        wide.rows[row].vector =
+            LLVMBuildBitCast(w->unit->builder, field, shaped_like(field, LLVMTypeOf(access)), "");
+    }
+    return true;
+}

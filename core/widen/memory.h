@@ -1,0 +1,60 @@
+/* The ways in which a row reaches memory. */
+#ifndef LOCKSTEP_MEMORY_H
+#define LOCKSTEP_MEMORY_H
+
+#include "widen/widen.h"
+
+/* One row's load or store of elements that have a vector form. */
+struct transfer {
+    /* The scalar access whose alias information and hints hold, or null. */
+    LLVMValueRef source;
+    LLVMTypeRef element;
+    unsigned lanes, alignment;
+    /* Null if all lanes are on; it may be empty. */
+    LLVMValueRef mask;
+    /* The mask is mostly full, as in a loop's last step or in coherent code. */
+    bool is_mostly_full;
+    /* It seldom runs, so its code should be small. */
+    bool is_rare;
+};
+
+/* Lane n is at base + index[n] * scale. With no base, `index` holds the pointers themselves. */
+struct scattered {
+    LLVMValueRef base, index;
+    int64_t scale;
+    /* The scalar value that `index` is the vector of, if there is one, and how it is extended. */
+    LLVMValueRef index_source;
+    bool is_unsigned;
+};
+
+struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMValueRef mask);
+void describe_access(struct unit *unit, const struct transfer *transfer, LLVMValueRef access);
+
+/* contiguous.c */
+bool has_masked_transfer(const struct unit *unit, LLVMTypeRef element);
+LLVMValueRef load_contiguous(struct unit *unit, const struct transfer *transfer,
+                             LLVMValueRef address);
+void store_contiguous(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                      LLVMValueRef value);
+/* For memory that the gang owns, where the lanes that are off can be read and written back. */
+void store_blended(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                   LLVMValueRef value);
+
+/* scattered.c */
+struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row);
+/* `index` is the vector, or one element of it. */
+LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
+LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);
+void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
+             LLVMValueRef value);
+
+/* groups.c: does a strided access, if it is one of a group. */
+bool widen_grouped_access(struct widener *w, LLVMValueRef access);
+/* compress.c: whether the store's lanes lie side by side, as in "out[count++] = x". */
+bool is_compressing(const struct widener *w, LLVMValueRef store);
+void store_compressed(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                      LLVMValueRef value);
+/* tables.c: null unless the load is from a small constant table that registers can hold. */
+LLVMValueRef look_up_in_registers(struct widener *w, LLVMValueRef load, struct scattered places);
+
+#endif

@@ -1,0 +1,214 @@
+/* Gathers and scatters. An address is taken apart into a scalar base and one vector of narrow
+ * indices where it can be, so that neighbouring accesses share that vector. */
+#include "widen/memory.h"
+
+enum { MOST_UNROLLED_LANES = 16 };
+
+struct peeler {
+    struct widener *w;
+    unsigned row;
+    /* The uniform bytes peeled off so far. */
+    LLVMValueRef offset;
+};
+
+static bool is_row_uniform(const struct widener *w, LLVMValueRef value) {
+    return shape_of(w->shapes, value).kind <= SHAPE_UNIFORM;
+}
+
+static void add_uniform(struct peeler *peeler, LLVMValueRef value, int64_t scale,
+                        bool is_unsigned) {
+    struct unit *unit = peeler->w->unit;
+    LLVMValueRef wide = LLVMBuildIntCast2(unit->builder, scalar_of(peeler->w, value, peeler->row),
+                                          int_type(unit, 64), !is_unsigned, "");
+    peeler->offset =
+        LLVMBuildAdd(unit->builder, peeler->offset,
+                     LLVMBuildMul(unit->builder, wide, const_i64(unit, scale), ""), "");
+}
+
+/* Moves one operation of the index into the base or the scale. */
+static bool peel(struct peeler *peeler, struct scattered *places) {
+    LLVMValueRef index = places->index_source;
+    LLVMOpcode opcode = opcode_of(index);
+    if (opcode == LLVMZExt ||
+        (opcode == LLVMSExt && (!places->is_unsigned || bits_of(index) == 64))) {
+        places->is_unsigned = opcode == LLVMZExt;
+        places->index_source = operand(index, 0);
+        return true;
+    }
+    if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl)
+        return false;
+    if (bits_of(index) < 64 && !(places->is_unsigned ? LLVMGetNUW(index) : LLVMGetNSW(index)))
+        return false;
+    bool is_left_uniform = opcode == LLVMAdd && is_row_uniform(peeler->w, operand(index, 0));
+    LLVMValueRef other = operand(index, !is_left_uniform);
+    int64_t constant;
+    if (opcode == LLVMAdd || opcode == LLVMSub) {
+        if (!is_row_uniform(peeler->w, other)) return false;
+        add_uniform(peeler, other,
+                    opcode == LLVMAdd ? places->scale : (int64_t)(0 - (uint64_t)places->scale),
+                    places->is_unsigned);
+    } else {
+        if (!is_const_int(other, &constant) || constant < 0 || bits_of(index) < 64) return false;
+        places->scale =
+            (int64_t)((uint64_t)places->scale *
+                      (opcode == LLVMMul ? (uint64_t)constant : 1ull << (constant & 63)));
+    }
+    places->index_source = operand(index, is_left_uniform);
+    return true;
+}
+
+struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row) {
+    struct unit *unit = w->unit;
+    struct peeler peeler = {w, row, const_i64(unit, 0)};
+    struct scattered places = {0};
+    LLVMValueRef base = pointer;
+    unsigned varying_indices = 0;
+    for (; !is_row_uniform(w, base) && LLVMIsAGetElementPtrInst(base); base = operand(base, 0)) {
+        struct offsets offsets = offsets_of(unit, w->arena, base);
+        add_uniform(&peeler, const_i64(unit, offsets.constant), 1, false);
+        for_each (scaled, offsets.indices) {
+            if (is_row_uniform(w, scaled->index))
+                add_uniform(&peeler, scaled->index, scaled->scale, false);
+            else if (!varying_indices++)
+                places = (struct scattered){.index_source = scaled->index, .scale = scaled->scale};
+        }
+    }
+    if (!is_row_uniform(w, base) || varying_indices != 1)
+        return (struct scattered){.index = vector_of(w, pointer, row)};
+    while (bits_of(places.index_source) <= 64 && peel(&peeler, &places)) continue;
+    places.base = build_offset(unit, scalar_of(w, base, row), peeler.offset);
+    places.index = vector_of(w, places.index_source, row);
+    if (bits_of(places.index) < 32) {
+        places.index = LLVMBuildIntCast2(unit->builder, places.index,
+                                         shaped_like(places.index, int_type(unit, 32)),
+                                         !places.is_unsigned, "");
+        places.is_unsigned = false;
+    }
+    return places;
+}
+
+LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index) {
+    if (!places.base) return index;
+    index = LLVMBuildIntCast2(unit->builder, index, shaped_like(index, int_type(unit, 64)),
+                              !places.is_unsigned, "");
+    if (places.scale <= 0)
+        return build_offset(
+            unit, places.base,
+            LLVMBuildMul(unit->builder, index, const_int(LLVMTypeOf(index), places.scale), ""));
+    return LLVMBuildGEP2(unit->builder, LLVMArrayType2(int_type(unit, 8), (uint64_t)places.scale),
+                         places.base, &index, 1, "");
+}
+
+/* Memory that lanes which are off can use in place of their own. */
+static LLVMValueRef build_dummy(struct unit *unit) {
+    return build_local(unit, int_type(unit, 64), "dummy");
+}
+
+/* Makes the lanes that are off repeat the first that is on. */
+static struct scattered redirect_inactive(struct unit *unit, const struct transfer *transfer,
+                                          struct scattered places) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef substitute = build_dummy(unit);
+    if (places.base) {
+        LLVMValueRef has_lane = build_any(unit, transfer->mask);
+        LLVMValueRef first = LLVMBuildExtractElement(builder, places.index,
+                                                     build_first_lane(unit, transfer->mask), "");
+        places.base = LLVMBuildSelect(builder, has_lane, places.base, substitute, "");
+        substitute =
+            LLVMBuildSelect(builder, has_lane, first, LLVMConstNull(LLVMTypeOf(first)), "");
+    }
+    places.index = build_blend(unit, transfer->mask, places.index,
+                               build_splat(unit, substitute, transfer->lanes));
+    return places;
+}
+
+static bool uses_hardware(const struct unit *unit, const struct transfer *transfer) {
+    return unit->isa->has_gather && size_of(unit, transfer->element) >= 4 && transfer->lanes >= 4 &&
+           unit->isa->has_mask_registers;
+}
+
+static LLVMValueRef all_lanes_or(struct unit *unit, const struct transfer *transfer) {
+    return transfer->mask ? transfer->mask
+                          : LLVMConstAllOnes(LLVMVectorType(int_type(unit, 1), transfer->lanes));
+}
+
+static LLVMValueRef load_element(struct unit *unit, const struct transfer *transfer,
+                                 LLVMValueRef address) {
+    LLVMValueRef load = LLVMBuildLoad2(unit->builder, transfer->element, address, "");
+    describe_access(unit, transfer, load);
+    return load;
+}
+
+static LLVMValueRef gather_in_loop(struct unit *unit, const struct transfer *transfer,
+                                   struct scattered places) {
+    struct spill indices =
+        build_spill(unit, places.index, element_type(LLVMTypeOf(places.index)), transfer->lanes);
+    struct spill result = new_spill(unit, transfer->element, transfer->lanes);
+    struct lane_loop loop = begin_lanes(unit, transfer->mask, transfer->lanes);
+    write_spill(unit, &result, loop.lane,
+                load_element(unit, transfer,
+                             address_at(unit, places, read_spill(unit, &indices, loop.lane))));
+    end_lanes(unit, loop);
+    return read_spill(unit, &result, NULL);
+}
+
+LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places) {
+    LLVMTypeRef type = LLVMVectorType(transfer->element, transfer->lanes);
+    LLVMValueRef result = LLVMGetPoison(type);
+    if (uses_hardware(unit, transfer) && is_packable(unit, transfer->element)) {
+        LLVMValueRef pointers = address_at(unit, places, places.index);
+        result = build_intrinsic(unit, "llvm.masked.gather", TYPES(type, LLVMTypeOf(pointers)),
+                                 VALUES(pointers, all_lanes_or(unit, transfer), result));
+        set_argument_alignment(unit, result, 0, transfer->alignment);
+        describe_access(unit, transfer, result);
+        return result;
+    }
+    if (transfer->is_rare ||
+        (transfer->mask && transfer->is_mostly_full && transfer->lanes > MOST_UNROLLED_LANES))
+        return gather_in_loop(unit, transfer, places);
+    if (transfer->mask) places = redirect_inactive(unit, transfer, places);
+    for (unsigned lane = 0; lane < transfer->lanes; lane++) {
+        LLVMValueRef load = load_element(
+            unit, transfer, address_at(unit, places, build_get_lane(unit, places.index, lane)));
+        result = build_set_lane(unit, result, load, lane);
+    }
+    return result;
+}
+
+static void store_element(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                          LLVMValueRef value) {
+    describe_access(unit, transfer, LLVMBuildStore(unit->builder, value, address));
+}
+
+/* Every way stores in lane order, so the last lane's value stays. */
+void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
+             LLVMValueRef value) {
+    if (uses_hardware(unit, transfer) && is_packable(unit, transfer->element) && transfer->mask) {
+        LLVMValueRef pointers = address_at(unit, places, places.index);
+        LLVMValueRef store = build_intrinsic(unit, "llvm.masked.scatter",
+                                             TYPES(LLVMTypeOf(value), LLVMTypeOf(pointers)),
+                                             VALUES(value, pointers, transfer->mask));
+        set_argument_alignment(unit, store, 1, transfer->alignment);
+        describe_access(unit, transfer, store);
+    } else if (transfer->lanes <= MOST_UNROLLED_LANES && !transfer->is_rare &&
+               !(transfer->mask && transfer->is_mostly_full)) {
+        LLVMValueRef dummy = transfer->mask ? build_dummy(unit) : NULL;
+        for (unsigned lane = 0; lane < transfer->lanes; lane++) {
+            LLVMValueRef address =
+                address_at(unit, places, build_get_lane(unit, places.index, lane));
+            if (dummy)
+                address = LLVMBuildSelect(unit->builder, build_get_lane(unit, transfer->mask, lane),
+                                          address, dummy, "");
+            store_element(unit, transfer, address, build_get_lane(unit, value, lane));
+        }
+    } else {
+        struct spill indices = build_spill(unit, places.index,
+                                           element_type(LLVMTypeOf(places.index)), transfer->lanes);
+        struct spill values = build_spill(unit, value, transfer->element, transfer->lanes);
+        struct lane_loop loop = begin_lanes(unit, transfer->mask, transfer->lanes);
+        store_element(unit, transfer,
+                      address_at(unit, places, read_spill(unit, &indices, loop.lane)),
+                      read_spill(unit, &values, loop.lane));
+        end_lanes(unit, loop);
+    }
+}

@@ -1,0 +1,263 @@
+/* The loops around a foreach's body. They count from the rectangle's corner in 64 bits, so no
+ * bound can make them overflow. */
+#include "widen/steps.h"
+#include "support/edit.h"
+
+static LLVMValueRef argument(const struct run *run, unsigned parameter) {
+    return run->arguments[parameter].rows->scalar;
+}
+
+/* An index in 64 bits. */
+static LLVMValueRef index_at(const struct run *run, bool is_y, LLVMValueRef distance) {
+    return LLVMBuildAdd(
+        run->unit->builder,
+        build_extended(run->unit, run->loop->flags, is_y, argument(run, is_y ? BODY_Y0 : BODY_X0)),
+        distance, "");
+}
+
+static LLVMValueRef narrow_index_at(const struct run *run, bool is_y, LLVMValueRef distance) {
+    return LLVMBuildTruncOrBitCast(run->unit->builder, index_at(run, is_y, distance),
+                                   LLVMTypeOf(argument(run, is_y ? BODY_Y0 : BODY_X0)), "");
+}
+
+static LLVMValueRef plus(const struct run *run, LLVMValueRef value, int64_t constant) {
+    return LLVMBuildAdd(run->unit->builder, value, const_i64(run->unit, constant), "");
+}
+
+struct state cells_of(const struct run *run) {
+    struct state cells = new_state(run->unit->arena, run->loop);
+    for (unsigned i = 0; i < run->loop->carried.count; i++)
+        cells.values[i] = argument(run, run->loop->carried.at[i].parameter);
+    return cells;
+}
+
+/* The body's arguments as scalars, with room for `extra` more. What varies is poison. */
+static LLVMValueRef *scalar_arguments(const struct run *run, unsigned extra) {
+    unsigned count = LLVMCountParams(run->loop->body);
+    LLVMValueRef *arguments = new_array(run->unit->arena, LLVMValueRef, count + extra);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = is_uniform(run->arguments[i].shape)
+                           ? argument(run, i)
+                           : LLVMGetPoison(LLVMTypeOf(body_parameter(run->loop, i)));
+    return arguments;
+}
+
+static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct area area) {
+    struct unit *unit = run->unit;
+    unsigned count = LLVMCountParams(run->loop->body);
+    LLVMValueRef *arguments = scalar_arguments(run, TEST_PARAMETERS), *extra = arguments + count;
+    arguments[BODY_Y] = narrow_index_at(run, true, area.top);
+    extra[TEST_X_FIRST] = index_at(run, false, area.left);
+    extra[TEST_X_LAST] = index_at(run, false, plus(run, area.right, -1));
+    extra[TEST_Y_FIRST] = index_at(run, true, area.top);
+    extra[TEST_Y_LAST] = index_at(run, true, plus(run, area.bottom, -1));
+    extra[TEST_LANES] = const_i64(unit, run->plan.whole.lanes);
+    extra[TEST_ROWS] = is_parallel(run->loop)
+                           ? LLVMBuildSub(unit->builder, area.bottom, area.top, "")
+                           : const_i64(unit, run->plan.whole.rows);
+    LLVMValueRef call = build_call(unit, test, arguments, count + TEST_PARAMETERS);
+    mark_for_inlining(unit, call);
+    return call;
+}
+
+void run_one_by_one(const struct run *run, struct area area, LLVMValueRef body,
+                    struct state carried, bool passes_mask) {
+    struct unit *unit = run->unit;
+    unsigned count = LLVMCountParams(run->loop->body);
+    LLVMValueRef *arguments = scalar_arguments(run, 1);
+    for (unsigned i = 0; i < run->loop->carried.count; i++) {
+        arguments[run->loop->carried.at[i].parameter] = carried.values[i];
+        if (carried.stamps[i])
+            arguments[run->loop->carried.at[i].parameter + 1] = carried.stamps[i];
+    }
+    if (passes_mask) arguments[count] = LLVMConstAllOnes(LLVMTypeOf(LLVMGetLastParam(body)));
+    struct counted_loop rows = begin_count(unit, area.top, area.bottom),
+                        columns = begin_count(unit, area.left, area.right);
+    arguments[BODY_X] = narrow_index_at(run, false, columns.index);
+    arguments[BODY_Y] = narrow_index_at(run, true, rows.index);
+    mark_for_inlining(unit, build_call(unit, body, arguments, count + passes_mask));
+    end_count(unit, columns, 1);
+    end_count(unit, rows, 1);
+}
+
+struct stepper {
+    const struct run *run;
+    struct area area;
+    struct instance body;
+    struct wide *arguments;
+    /* The distances of the step's first column, a variable, and of its first row. */
+    LLVMValueRef column, row;
+};
+
+static void bind_copies(struct stepper *stepper, struct state copies) {
+    const struct run *run = stepper->run;
+    struct gang gang = run->plan.whole;
+    for (unsigned row = 0; row < gang.rows; row++) {
+        struct state pointers = copies_at(run->unit, run->loop, copies,
+                                          const_i64(run->unit, (int64_t)row * gang.lanes));
+        for (unsigned i = 0; i < 2 * run->loop->carried.count; i++) {
+            LLVMValueRef pointer = (i % 2 ? pointers.stamps : pointers.values)[i / 2];
+            struct wide *wide = &stepper->arguments[run->loop->carried.at[i / 2].parameter + i % 2];
+            if (pointer && row == 0)
+                wide->rows = new_array(run->unit->arena, struct row, gang.rows);
+            if (pointer) wide->rows[row].scalar = pointer;
+        }
+    }
+}
+
+/* `count` is the number of columns that are on, or null for a whole step. */
+static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef column,
+                     LLVMValueRef count) {
+    const struct run *run = stepper->run;
+    struct unit *unit = run->unit;
+    struct row x = {.scalar = index_at(run, false, column)}, y[MAX_ROWS];
+    struct mask mask = {0};
+    for (unsigned row = 0; row < gang.rows; row++) {
+        LLVMValueRef distance = plus(run, stepper->row, row);
+        if (count) {
+            LLVMValueRef is_on =
+                row ? LLVMBuildICmp(unit->builder, LLVMIntULT, distance, stepper->area.bottom, "")
+                    : const_bool(unit, true);
+            mask.rows[row] = build_prefix_mask(
+                unit, LLVMBuildSelect(unit->builder, is_on, count, const_i64(unit, 0), ""),
+                gang.lanes);
+            distance = LLVMBuildSelect(unit->builder, is_on, distance, stepper->row, "");
+        }
+        y[row] = (struct row){.scalar = narrow_index_at(run, true, distance)};
+    }
+    stepper->arguments[BODY_X].rows = &x;
+    stepper->arguments[BODY_Y].rows = y;
+    widen_function(run->workshop, &stepper->body, gang, stepper->arguments, mask);
+    write_variable(
+        unit, stepper->column,
+        LLVMBuildNUWAdd(unit->builder, column, count ? count : const_i64(unit, gang.lanes), ""));
+}
+
+static LLVMValueRef columns_left(const struct stepper *stepper, LLVMValueRef column) {
+    return LLVMBuildNUWSub(stepper->run->unit->builder, stepper->area.right, column, "");
+}
+
+static LLVMValueRef step_collides(const struct stepper *stepper, LLVMValueRef column,
+                                  LLVMValueRef count) {
+    const struct run *run = stepper->run;
+    struct area step = {column, LLVMBuildAdd(run->unit->builder, column, count, ""), stepper->row,
+                        plus(run, stepper->row, 1)};
+    return build_test(run, run->loop->step_test, step);
+}
+
+static void run_whole_steps(struct stepper *stepper) {
+    const struct run *run = stepper->run;
+    struct unit *unit = run->unit;
+    struct gang gang = run->plan.whole;
+    LLVMValueRef rows_left = LLVMBuildSub(unit->builder, stepper->area.bottom, stepper->row, ""),
+                 lanes = const_i64(unit, gang.lanes);
+    LLVMValueRef has_rows = gang.rows > 1 ? LLVMBuildICmp(unit->builder, LLVMIntUGE, rows_left,
+                                                          const_i64(unit, gang.rows), "")
+                                          : const_bool(unit, true);
+    LLVMValueRef start = read_variable(unit, stepper->column);
+    LLVMValueRef end = LLVMBuildNUWAdd(unit->builder, start,
+                                       LLVMBuildAnd(unit->builder, columns_left(stepper, start),
+                                                    const_i64(unit, -(int64_t)gang.lanes), ""),
+                                       "");
+    end = LLVMBuildSelect(unit->builder, has_rows, end, start, "");
+    struct repetition steps = begin_loop(unit);
+    LLVMValueRef column = read_variable(unit, stepper->column);
+    leave_unless(unit, steps, LLVMBuildICmp(unit->builder, LLVMIntULT, column, end, ""));
+    if (run->loop->step_test)
+        leave_unless(unit, steps,
+                     LLVMBuildNot(unit->builder, step_collides(stepper, column, lanes), ""));
+    run_step(stepper, gang, column, NULL);
+    end_rolled_loop(unit, steps);
+}
+
+/* After a step that collides, whole steps are tried again. */
+static void run_band(struct stepper *stepper) {
+    const struct run *run = stepper->run;
+    struct unit *unit = run->unit;
+    stepper->column = new_variable(unit, stepper->area.left);
+    if (run->plan.has_whole_steps && !run->loop->step_test) run_whole_steps(stepper);
+    struct repetition steps = begin_loop(unit);
+    if (run->plan.has_whole_steps && run->loop->step_test) run_whole_steps(stepper);
+    LLVMValueRef column = read_variable(unit, stepper->column);
+    leave_unless(unit, steps,
+                 LLVMBuildICmp(unit->builder, LLVMIntULT, column, stepper->area.right, ""));
+    LLVMValueRef count = build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, column),
+                                       const_i64(unit, run->plan.rest.lanes));
+    if (run->loop->step_test)
+        count = LLVMBuildSelect(unit->builder, step_collides(stepper, column, count),
+                                const_i64(unit, 1), count, "");
+    run_step(stepper, run->plan.rest, column, count);
+    end_rolled_loop(unit, steps);
+}
+
+struct state run_in_lanes(const struct run *run, struct area area) {
+    struct unit *unit = run->unit;
+    const struct foreach *loop = run->loop;
+    struct gang gang = run->plan.whole;
+    struct arena scratch = {0};
+    unsigned count = LLVMCountParams(loop->body);
+    struct stepper stepper = {run,
+                              area,
+                              {loop->body, analyse_body(unit, &scratch, loop, gang.rows > 1),
+                               .fixed_lanes = run->fixed_lanes},
+                              new_array(&scratch, struct wide, count),
+                              NULL,
+                              NULL};
+    for (unsigned i = 0; i < count; i++) stepper.arguments[i] = run->arguments[i];
+    struct state copies = allocate_copies(unit, loop, gang.lanes * gang.rows);
+    fill_copies(unit, loop, copies, build_initial_state(unit, loop, cells_of(run)), gang);
+    bind_copies(&stepper, copies);
+
+    struct counted_loop bands = begin_count(unit, area.top, area.bottom);
+    stepper.row = bands.index;
+    run_band(&stepper);
+    end_count(unit, bands, gang.rows);
+    arena_free(&scratch);
+    return merge_lanes(unit, loop, copies, gang);
+}
+
+static LLVMValueRef has_iterations(const struct run *run, bool is_y) {
+    bool is_signed = run->loop->flags & (is_y ? FOREACH_Y_SIGNED : FOREACH_X_SIGNED);
+    return LLVMBuildICmp(run->unit->builder, is_signed ? LLVMIntSLT : LLVMIntULT,
+                         argument(run, is_y ? BODY_Y0 : BODY_X0),
+                         argument(run, is_y ? BODY_Y1 : BODY_X1), "");
+}
+
+static void run_area(const struct run *run, struct area area) {
+    const struct foreach *loop = run->loop;
+    struct conditional collides = {0};
+    if (loop->loop_test && !loop->is_serial)
+        collides = begin_if(run->unit, build_test(run, loop->loop_test, area), UNLIKELY);
+    if (loop->loop_test || loop->is_serial)
+        run_one_by_one(run, area, loop->serial_body, cells_of(run), false);
+    if (loop->is_serial) return;
+    if (collides.branch) begin_else(run->unit, &collides);
+    commit_state(run->unit, loop, cells_of(run),
+                 (is_parallel(loop) ? run_in_threads : run_in_lanes)(run, area));
+    if (collides.branch) end_if(run->unit, collides);
+}
+
+void widen_foreach(struct widener *w, const struct foreach *loop) {
+    struct unit *unit = w->unit;
+    unsigned count = LLVMCountParams(loop->body);
+    struct run run = {w->workshop, unit, loop,
+                      .arguments = new_array(w->arena, struct wide, count)};
+    for (unsigned i = 0; i < count; i++) run.arguments[i] = wide_of(w, operand(loop->call, i));
+    bool sees_gang = loop_observes_lanes(loop) && w->instance->fixed_lanes;
+    run.fixed_lanes = sees_gang || w->instance->fixes_all_loops ? w->instance->fixed_lanes : 0;
+    run.fixes_all_loops = w->instance->fixes_all_loops;
+    run.plan = plan_foreach(unit, loop, run.fixed_lanes);
+    if (unit->error_count) return;
+
+    struct conditional has_work = begin_if(
+        unit,
+        LLVMBuildAnd(unit->builder, has_iterations(&run, false), has_iterations(&run, true), ""),
+        LIKELY);
+    LLVMValueRef zero = const_i64(unit, 0);
+    LLVMValueRef width =
+        build_extent(unit, loop->flags, false, argument(&run, BODY_X0), argument(&run, BODY_X1));
+    run_area(&run, (struct area){zero, width, zero,
+                                 build_extent(unit, loop->flags, true, argument(&run, BODY_Y0),
+                                              argument(&run, BODY_Y1))});
+    end_if(unit, has_work);
+}
