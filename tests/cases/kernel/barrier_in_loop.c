@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SEED 284
+#include "../data.h"
+#include "../device.h"
+
 enum { GROUP = 96, GROUPS = 5, N = GROUP * GROUPS };
 
 __kernel void stir(int rounds, unsigned *data) {
@@ -23,32 +27,6 @@ __kernel void stir(int rounds, unsigned *data) {
         }
     }
     data[ls_global_id(0)] = mine;
-}
-
-static volatile uint32_t seed = 284;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define SEED 504
+#include "../data.h"
+#include "../device.h"
+
 enum { N = 5003, BINS = 301, GROUP = 100, GROUPS = 3 };
 
 __kernel void histogram(int n, int bins, const int *in, int *out) {
@@ -24,32 +28,6 @@ __kernel void histogram(int n, int bins, const int *in, int *out) {
         ls_atomic_add(&out[bins], seen[0]);
         ls_atomic_add(&out[bins + 1], 1);
     }
-}
-
-static volatile uint32_t seed = 504;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

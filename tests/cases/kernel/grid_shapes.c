@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../device.h"
+
 enum {
     NX = 11,
     NY = 7,
@@ -38,25 +40,6 @@ __kernel void picked(int n, int *good) {
     if (i < n)
         good[i] += i == ls_group_id(0) * ls_local_size(0) + ls_local_id(0) &&
                    ls_global_size(0) >= n && ls_global_id(1) == 0 && ls_local_size(2) == 1;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define SEED 197
+#include "../data.h"
+#include "../device.h"
+
 enum { GROUP = 64, N = 3 * GROUP };
 static const int primes[4] = {2, 3, 5, 7};
 static const int squares[4] = {0, 1, 4, 9};
@@ -34,32 +38,6 @@ __kernel void choose(const int *in, int *spill, int *out) {
     const int *sources[6] = {
         first + (t + 40) % 60, second + (t + 9) % 60, in + i / 2, own, primes, squares};
     out[i] = total((struct span){sources[x / 4 % 6], 1 + t % 4});
-}
-
-static volatile uint32_t seed = 197;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../device.h"
+
 enum { N = 65, FIELDS = 6 };
 struct view {
     int count;
@@ -32,25 +34,6 @@ __kernel void spread(unsigned char before, struct options o, struct triple colou
     row[3] = o.low + 256 * o.high + 65536 * o.last;
     row[4] = colour.r + 256 * colour.g + 65536 * colour.b;
     row[5] = after;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define SEED 972
+#include "../data.h"
+#include "../device.h"
+
 enum { TILE = 16, M = 37, K = 65, N = 50 };
 struct matrix {
     float *at;
@@ -29,32 +33,6 @@ __kernel void multiply(struct matrix a, struct matrix b, struct matrix c) {
         ls_barrier();
     }
     if (row < c.rows && col < c.cols) c.at[row * c.cols + col] = sum;
-}
-
-static volatile uint32_t seed = 972;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define SEED 860
+#include "../data.h"
+#include "../device.h"
+
 enum { N = 1001 };
 
 __kernel void append(int n, const int *in, int *list, int *counters) {
@@ -20,32 +24,6 @@ __kernel void append(int n, const int *in, int *list, int *counters) {
     int below = __builtin_popcountll(here & (((uint64_t)1 << ls_lane()) - 1));
     int agreed = ls_all(in[i] % 3 != 0);
     if (below != rank || !agreed || ls_lane() >= ls_gang_size()) ls_atomic_add(&counters[2], 1);
-}
-
-static volatile uint32_t seed = 860;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static ls_device *dev;
-static void must(int good) {
-    if (good) return;
-    printf("error: %s\n", ls_last_error());
-    exit(1);
-}
-
-static void *upload(const void *from, size_t bytes) {
-    void *p = ls_alloc(dev, bytes);
-    must(p != NULL && ls_copy(dev, p, from, bytes) == LS_OK);
-    return p;
-}
-
-static void expect(const char *what, int at, long long got, long long want) {
-    if (got == want) return;
-    printf("%s[%d] is %lld, not %lld\n", what, at, got, want);
-    exit(1);
 }
 
 int main(void) {

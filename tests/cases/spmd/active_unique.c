@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 880
+#include "../data.h"
+
 __spmd int visit(int n, const int *key, int *log, int *logged, int *turns) {
     __varying int broken = 0;
     int used = 0;
@@ -27,19 +30,6 @@ __spmd int visit(int n, const int *key, int *log, int *logged, int *turns) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 880;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int key[N], log[N], turns[N];

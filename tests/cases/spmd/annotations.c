@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 684
+#include "../data.h"
+
 #ifdef __LOCKSTEP__
 #define LANES(n) (n)
 #else
@@ -39,13 +42,6 @@ __spmd_gang(64) int wide(int lo, int hi, const int *limit) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 684;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
 
 int main(void) {
     for (int k = 0; k < 5; k++) {

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 658
+#include "../data.h"
+
 __spmd void extremes(int n, const float *f, const int *x) {
     float best = -1.0f;
     int low = 1000, first = -1, last = -1, found = -7, never = 42;
@@ -25,13 +28,6 @@ __spmd void extremes(int n, const float *f, const int *x) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 658;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
 
 int main(void) {
     static float f[N];

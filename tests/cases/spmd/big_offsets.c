@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#define SEED 649
+#include "../data.h"
+
 enum { SPOTS = 13, STRIDE = 1 << 26, WINDOW = 1 << 16 }; /* STRIDE counts doubles: 512 MiB */
 
 __spmd void scatter(int n, double *base, const int *spot) {
@@ -21,19 +24,6 @@ __spmd void gather(int n, const double *base, const double *last, const int *spo
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 649;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int spot[N];

@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 573
+#include "../data.h"
+
 __spmd void tally(int n, const int *key, int *hist, unsigned *chain, int *latest, int *total,
                   int *last_big) {
     foreach (i, 0, n) {
@@ -18,19 +21,6 @@ __spmd void tally(int n, const int *key, int *hist, unsigned *chain, int *latest
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 573;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int key[N], hist[11], latest[11];

@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 154
+#include "../data.h"
+
 __spmd void divide(int n, const int *a, const int *b, int *q, uint64_t *wide) {
     foreach (i, 0, n) {
         int unsafe = b[i] == 0 || (a[i] == INT_MIN && b[i] == -1);
@@ -19,19 +22,6 @@ __spmd void tail(int n, unsigned *out) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 154;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int a[N], b[N], q[N];

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 27
+#include "../data.h"
+
 enum { MOST = 12 };
 struct entry {
     float key;
@@ -44,19 +47,6 @@ __spmd void sort_rows(int n, const int *length, const float *keys, int *order, f
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 27;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int length[N], order[N * MOST];

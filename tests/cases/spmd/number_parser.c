@@ -9,6 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define SEED 883
+#include "../data.h"
+
 enum state { START, SIGN, WHOLE, POINT, FRACTION, SUFFIX };
 struct number {
     int thousandths, error_at;
@@ -78,19 +81,6 @@ __spmd int parse_all(int n, const char *pool, const int *start, struct number *o
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 883;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 /* Zeroed memory whose last byte is followed by a page that cannot be touched. */
 static void *guarded(size_t bytes) {

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 574
+#include "../data.h"
+
 __spmd void summarise(int n, const int *x, const float *f) {
     int sum = 1000, left = 77, low = 90000, every = 1, some = 0;
     unsigned product = 3, both = 0xfff0ffffu, either = 1u << 30, parity = 0x55;
@@ -30,13 +33,6 @@ __spmd void summarise(int n, const int *x, const float *f) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 574;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
 
 int main(void) {
     static int x[N];

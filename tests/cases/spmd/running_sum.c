@@ -8,6 +8,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define SEED 691
+#include "../data.h"
+
 __spmd int keep_some(int n, const int *in, int *out) {
     int count = 0;
     foreach (i, 0, n)
@@ -28,19 +31,6 @@ __spmd int64_t offsets(int n, const int *length, int64_t *start, int64_t *end) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 691;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 /* Zeroed memory whose last byte is followed by a page that cannot be touched. */
 static void *guarded(size_t bytes) {

@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define SEED 738
+#include "../data.h"
+
 __spmd int format(int n, const int *in, char (*text)[16], int *calls, _Atomic int *digits,
                   volatile int *port) {
     *calls += 1;
@@ -30,19 +33,6 @@ __spmd int format(int n, const int *in, char (*text)[16], int *calls, _Atomic in
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 738;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static int in[N], port[N];

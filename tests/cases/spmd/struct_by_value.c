@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 116
+#include "../data.h"
+
 struct hit {
     double distance;
     int id;
@@ -34,19 +37,6 @@ __spmd void trace(int n, const double *pos, struct hit miss, struct hit *out) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 116;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
-
-static unsigned hash(const void *p, size_t bytes) {
-    uint32_t h = 2166136261u;
-    for (size_t i = 0; i < bytes; i++) h = (h ^ ((const unsigned char *)p)[i]) * 16777619u;
-    return h;
-}
 
 int main(void) {
     static double pos[N];

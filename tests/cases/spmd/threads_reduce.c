@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 960
+#include "../data.h"
+
 enum { MOST = 100003 };
 
 __spmd void summarise(int n, const int *x) {
@@ -27,13 +30,6 @@ __spmd void summarise(int n, const int *x) {
 
 enum { N = 1001 };
 static const volatile int sizes[] = {0, 1, 63, 65, N};
-
-static volatile uint32_t seed = 960;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
-}
 
 int main(void) {
     static int x[MOST];

@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SEED 878
+#include "../data.h"
+
 enum { ROWS = 7, PARTS = 5, WIDTH = 1001 };
 struct row {
     const int *in;
@@ -29,13 +32,6 @@ static void do_row(void *context, int index, int count) {
     ls_spawn(&parts, PARTS, do_part, row);
     ls_sync(&parts);
     for (int p = 0; p < PARTS; p++) row->total += row->sum[p] * row->runs[p] + count;
-}
-
-static volatile uint32_t seed = 878;
-static uint32_t rnd(void) {
-    uint32_t s = seed * 1664525u + 1013904223u;
-    seed = s;
-    return s ^ s >> 15;
 }
 
 int main(void) {
