@@ -75,7 +75,7 @@ INLINE struct angle reduce_huge(real x) {
     real top = (real)(int64_t)(rest >> 86) * 0x1p-42;
     real middle = (real)((int64_t)(rest >> 43) & mask) * 0x1p-85;
     real bottom = (real)((int64_t)rest & mask) * 0x1p-128;
-    struct pair r = pair_sum(exact_sum(top, middle), (struct pair){bottom, x - x});
+    struct pair r = pair_sum(exact_sum(top, middle), (struct pair){bottom, 0 * x});
     return (struct angle){(word)(turns >> 126) + (rest < 0), pair_product(r, HALF_PI)};
 }
 

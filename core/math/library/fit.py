@@ -40,20 +40,23 @@ def pieces(value: Real, widths: Iterable[int], mode: str = "n") -> list[Real]:
     return parts
 
 
+def extremes(errors: list[Real], count: int) -> list[int]:
+    """Where the errors peak, with alternating signs."""
+    runs = groupby(range(len(errors)), lambda i: errors[i] > 0)
+    peaks = [max(run, key=lambda i: abs(errors[i])) for _, run in runs]
+    while len(peaks) > count:
+        peaks.pop(0 if abs(errors[peaks[0]]) < abs(errors[peaks[-1]]) else -1)
+    return peaks
+
+
 def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
     """The exchange algorithm, on a grid of (argument, target, weight)."""
     chosen = [(2 * i + 1) * len(points) // (2 * terms + 2) for i in range(terms + 1)]
     for _ in range(20):
         nodes = [points[i] for i in chosen]
-        rows = [
-            [x**k for k in range(terms)] + [(-1) ** i / w] for i, (x, _, w) in enumerate(nodes)
-        ]
+        rows = [[x**k for k in range(terms)] + [(-1) ** i / w] for i, (x, _, w) in enumerate(nodes)]
         solution = list(mp.lu_solve(rows, [y for _, y, _ in nodes]))[:terms]
-        errors = [(mp.polyval(solution[::-1], x) - y) * w for x, y, w in points]
-        runs = groupby(range(len(points)), lambda i: errors[i] > 0)
-        peaks = [max(run, key=lambda i: abs(errors[i])) for _, run in runs]
-        while len(peaks) > terms + 1:
-            peaks.pop(0 if abs(errors[peaks[0]]) < abs(errors[peaks[-1]]) else -1)
+        peaks = extremes([(mp.polyval(solution[::-1], x) - y) * w for x, y, w in points], terms + 1)
         if peaks == chosen:
             break
         chosen = peaks
@@ -153,9 +156,7 @@ def error_functions(single: bool) -> Iterator[Fit]:
         lambda t: mp.erfc(1 + t) * mp.ln2,
     )
     top = mp.mpf(10.5 if single else 28)
-    yield Fit(
-        "erfc", 11 if single else 23, -0.5, top / (top + 3) - 0.5, erfc_excess, lambda _: 1
-    )
+    yield Fit("erfc", 11 if single else 23, -0.5, top / (top + 3) - 0.5, erfc_excess, lambda _: 1)
 
 
 def stirling() -> Fit:
