@@ -37,10 +37,8 @@ INLINE real sine(struct angle angle, bool is_cosine) {
     real r = angle.r.hi, square = r * r;
     real sin_r = r * mad(POLYNOMIAL(square, sin_terms), square, 1);
     real cos_r = mad(POLYNOMIAL(square, cos_terms), square, 1);
-    word half_turns = angle.quarters * (SIGN_BIT / 2);
-    bool is_odd = (signed_word)(angle.quarters * SIGN_BIT) < 0;
-    if (is_cosine) return flip_sign(is_odd ? sin_r : cos_r, half_turns + SIGN_BIT / 2);
-    return flip_sign(is_odd ? cos_r : sin_r, half_turns);
+    real if_even = is_cosine ? cos_r : sin_r, if_odd = is_cosine ? -sin_r : cos_r;
+    return flip_sign(angle.quarters & 1 ? if_odd : if_even, angle.quarters * (SIGN_BIT / 2));
 }
 
 INLINE real tangent(struct angle angle) {

@@ -28,9 +28,11 @@ INLINE struct octaves split_subnormal(real x) {
 /* Where the logarithm is infinite or NaN, `steps` is that. */
 INLINE struct octaves split_any(real x) {
     struct octaves split = split_normal(x);
-    if (RARELY(!is_positive_normal(x))) {
-        split = split_subnormal(x);
-        split.steps = x < 1 ? split.steps : x;
+    /* A sign bit, too, puts n out of this range. */
+    if (RARELY(fabs(split.steps) >= (BIAS - 1) / STEP)) {
+        struct octaves small = split_subnormal(x);
+        split = x < 1 ? small : split;
+        split.steps = x < INFINITY ? split.steps : x;
         split.steps = x == 0 ? -INFINITY : split.steps;
         split.steps = x < 0 ? NAN : split.steps;
     }
