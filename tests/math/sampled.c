@@ -94,6 +94,7 @@ static bool check(const struct subject *subject, long count) {
 int main(int argc, char **argv) {
     bool passes = argc > 1;
     for (const struct subject *subject = subjects; argc > 1 && subject->name; subject++)
-        if (is_chosen(subject, argc - 2, argv + 2)) passes &= check(subject, atol(argv[1]));
+        if (is_chosen(subject, argc - 2, argv + 2))
+            passes &= check(subject, strtol(argv[1], NULL, 10));
     return !passes;
 }

@@ -23,9 +23,15 @@ real fma(real a, real b, real c) {
 }
 
 /* a mod b, for any a and b without a sign. */
-OUT_OF_LINE double long_division(double a, double b) DOUBLE_SYMBOL(long_division);
+OUT_OF_LINE real long_division(real a, real b) SYMBOL(long_division);
 
-#if !IS_FLOAT
+#if IS_FLOAT
+
+DOUBLE_FORM(long_division, (double, double));
+
+real long_division(real a, real b) { return (real)double_long_division(a, b); }
+
+#else
 
 /* x is its digits times 2^(its place - BIAS - FRACTION_BITS). */
 INLINE int place_of(real x) {
@@ -33,7 +39,7 @@ INLINE int place_of(real x) {
 }
 INLINE word digits_of(real x) { return bits_of(x) - ((word)(place_of(x) - 1) << FRACTION_BITS); }
 
-double long_division(double a, double b) {
+real long_division(real a, real b) {
     if (!(a < INFINITY && b > 0)) return NAN;
     if (a < b) return a;
     int spare_bits = 63 - FRACTION_BITS;
@@ -50,8 +56,7 @@ real fmod(real x, real y) {
     /* The division may have rounded up to the next whole number. */
     real rest = residual(b, -quotient, a);
     rest = rest < 0 ? rest + b : rest;
-    if (RARELY(!((quotient < ALL_WHOLE) & (a + b < two_to(BIAS)))))
-        rest = (real)long_division(a, b);
+    if (RARELY(!((quotient < ALL_WHOLE) & (a + b < two_to(BIAS))))) rest = long_division(a, b);
     return copysign(rest, x);
 }
 

@@ -48,11 +48,21 @@ INLINE real tangent(struct angle angle) {
     return angle.quarters & 1 ? -1 / tan_r : tan_r;
 }
 
-OUT_OF_LINE double huge_sin(double x) DOUBLE_SYMBOL(huge_sin);
-OUT_OF_LINE double huge_cos(double x) DOUBLE_SYMBOL(huge_cos);
-OUT_OF_LINE double huge_tan(double x) DOUBLE_SYMBOL(huge_tan);
+OUT_OF_LINE real huge_sin(real x) SYMBOL(huge_sin);
+OUT_OF_LINE real huge_cos(real x) SYMBOL(huge_cos);
+OUT_OF_LINE real huge_tan(real x) SYMBOL(huge_tan);
 
-#if !IS_FLOAT
+#if IS_FLOAT
+
+DOUBLE_FORM(huge_sin, (double));
+DOUBLE_FORM(huge_cos, (double));
+DOUBLE_FORM(huge_tan, (double));
+
+real huge_sin(real x) { return (real)double_huge_sin(x); }
+real huge_cos(real x) { return (real)double_huge_cos(x); }
+real huge_tan(real x) { return (real)double_huge_tan(x); }
+
+#else
 
 /* The 64 bits of 2 / pi from the given one on, where bit 64 is the first after the point. */
 INLINE unsigned __int128 two_over_pi_bits(unsigned first) {
@@ -77,21 +87,21 @@ INLINE struct angle reduce_huge(real x) {
     return (struct angle){(word)(turns >> 126) + (rest < 0), pair_product(r, HALF_PI)};
 }
 
-double huge_sin(double x) { return flip_sign(sine(reduce_huge(fabs(x)), false), bits_of(x)); }
-double huge_cos(double x) { return sine(reduce_huge(fabs(x)), true); }
-double huge_tan(double x) { return tangent(reduce_huge(x)); }
+real huge_sin(real x) { return flip_sign(sine(reduce_huge(fabs(x)), false), bits_of(x)); }
+real huge_cos(real x) { return sine(reduce_huge(fabs(x)), true); }
+real huge_tan(real x) { return tangent(reduce_huge(x)); }
 
 #endif
 
 real sin(real x) {
     real result = sine(reduce_quickly(x), false);
-    if (RARELY(is_huge(x))) result = (real)huge_sin(x);
+    if (RARELY(is_huge(x))) result = huge_sin(x);
     return result;
 }
 
 real cos(real x) {
     real result = sine(reduce_quickly(x), true);
-    if (RARELY(is_huge(x))) result = (real)huge_cos(x);
+    if (RARELY(is_huge(x))) result = huge_cos(x);
     return result;
 }
 
@@ -102,6 +112,6 @@ void sincos(real x, real *sin_x, real *cos_x) {
 
 real tan(real x) {
     real a = fabs(x), result = tangent(reduce_by_short_parts(a));
-    if (RARELY(a > SHORT_LIMIT)) result = (real)huge_tan(a);
+    if (RARELY(a > SHORT_LIMIT)) result = huge_tan(a);
     return flip_sign(result, bits_of(x));
 }

@@ -28,9 +28,6 @@ enum { FRACTION_BITS = 52, BIAS = 1023 };
 #include "../functions.def"
 #undef FUNCTION
 
-/* The double form of a function, under a name that the float forms can call. */
-#define DOUBLE_SYMBOL(name) __asm__("lockstep_math_" #name)
-
 /* Facts about the target, which link_math fills in. */
 extern const int has_fma __asm__("lockstep_math_has_fma");
 extern const int has_rounding __asm__("lockstep_math_has_rounding");
@@ -40,6 +37,9 @@ extern const int is_x86 __asm__("lockstep_math_is_x86");
 #define INLINE static inline __attribute__((always_inline))
 /* Called once for each lane that needs it. Takes and returns scalars only. */
 #define OUT_OF_LINE __attribute__((noinline, cold, const))
+/* The double form of a function, under a name that its float form can call. */
+#define DOUBLE_FORM(name, parameters)                                                              \
+    double double_##name parameters __asm__("lockstep_math_" #name)
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
