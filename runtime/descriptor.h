@@ -1,5 +1,5 @@
 /* What the compiler leaves in an object for each kernel, and the calls that it makes. Objects
- * outlive compilers: docs/kernel-descriptor.md says how this may change. */
+ * outlive compilers: docs/kernel-internals.md says how this may change. */
 #ifndef LOCKSTEP_RUNTIME_DESCRIPTOR_H
 #define LOCKSTEP_RUNTIME_DESCRIPTOR_H
 

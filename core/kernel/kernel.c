@@ -1,8 +1,80 @@
 #include "kernel/kernel.h"
-#include "support/ir.h"
+#include "front/builtins.h"
+#include "gpu/gpu.h"
+#include "support/edit.h"
+
+#include <llvm-c/DebugInfo.h>
+
+void note_inlined_calls(struct unit *unit, LLVMValueRef inst) {
+    LLVMMetadataRef own = LLVMInstructionGetDebugLoc(inst);
+    /* A note takes its place from an instruction, so this one stands in for each call in turn. */
+    for (LLVMMetadataRef place = own; place && (place = LLVMDILocationGetInlinedAt(place));) {
+        LLVMInstructionSetDebugLoc(inst, place);
+        report_note(unit, inst, "called from here");
+    }
+    LLVMInstructionSetDebugLoc(inst, own);
+}
+
+static LLVMValueRef find_kernel_builtin(LLVMValueRef function) {
+    for_each_instruction (inst, function)
+        if (builtin_traits[builtin_of(inst)].needs_kernel) return inst;
+    return NULL;
+}
+
+/* Kernels have inlined their own copies by now. A helper that is external must still exist for
+ * ordinary callers, which it is most likely never to have. */
+static void forbid_outside_kernels(struct unit *unit, LLVMValueRef function) {
+    LLVMValueRef use = find_kernel_builtin(function);
+    if (!use) return;
+    if (string_attribute(function, "lockstep-spmd")) {
+        report_error(unit, use, "positions, barriers and shared memory exist only in a __kernel");
+        return;
+    }
+    const char *name = source_name(function);
+    delete_body(function);
+    remove_attribute(function, "memory");
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    build_at_end(unit, append_block(unit, function, "entry"));
+    build_named_call(unit, "__lockstep_outside_kernel", void_type(unit),
+                     VALUES(LLVMBuildGlobalString(unit->builder, name, "name")));
+    LLVMBuildUnreachable(unit->builder);
+}
+
+static kernel_list find_kernels(struct unit *unit) {
+    kernel_list kernels = {0};
+    for_each_function (function, unit->module) {
+        if (!string_attribute(function, "lockstep-kernel") || LLVMIsDeclaration(function)) continue;
+        LLVMTypeRef type = LLVMGlobalGetValueType(function);
+        bool returns_struct = LLVMCountParams(function) &&
+                              LLVMGetEnumAttributeAtIndex(function, 1, attribute_kind("sret"));
+        if (LLVMGetReturnType(type) != void_type(unit) || returns_struct)
+            report_error(unit, function, "the kernel '%s' must return void", source_name(function));
+        else if (LLVMIsFunctionVarArg(type))
+            report_error(unit, function, "the kernel '%s' cannot take variable arguments",
+                         source_name(function));
+        else
+            push(unit->arena, kernels, {.stub = function});
+    }
+    return kernels;
+}
+
+static void compile_each(struct unit *unit, kernel_list kernels) {
+    for_each (kernel, kernels) lay_out_arguments(unit, kernel);
+    prepare_bodies(unit, kernels);
+    if (unit->error_count) return;
+    for_each (kernel, kernels) refuse_divergent_barriers(unit, kernel);
+    if (unit->error_count) return;
+    image_list images = compile_for_gpus(unit, kernels);
+    for_each (kernel, kernels) build_group_runner(unit, kernel);
+    if (unit->error_count) return;
+    for_each (kernel, kernels) LLVMDeleteFunction(kernel->body);
+    build_stubs(unit, kernels, images);
+    inline_marked_calls(unit);
+}
 
 void compile_kernels(struct unit *unit) {
-    for_each_function (function, unit->module)
-        if (string_attribute(function, "lockstep-kernel"))
-            report_error(unit, function, "kernels are not supported yet");
+    kernel_list kernels = find_kernels(unit);
+    if (kernels.count && !unit->error_count) compile_each(unit, kernels);
+    if (unit->error_count) return;
+    for_each_function (function, unit->module) forbid_outside_kernels(unit, function);
 }

@@ -1,8 +1,74 @@
+/* Kernels. Each takes two ways from one prepared body: to GPU code, and to SPMD code for the CPU.
+ * The function of the source's name becomes a stub that hands both to the runtime. */
 #ifndef LOCKSTEP_KERNEL_H
 #define LOCKSTEP_KERNEL_H
 
-#include "support/unit.h"
+#include "support/ir.h"
+
+#include "../../runtime/descriptor.h"
+
+/* One parameter's place in the block of arguments that the stub packs. */
+struct argument {
+    uint64_t offset, bytes;
+    unsigned alignment;
+    /* The parameter points to the bytes, which the prepared body only reads. */
+    bool is_indirect;
+};
+
+/* A type may ask for more alignment than the block has. */
+static inline unsigned packed_alignment(const struct argument *argument) {
+    return MIN(argument->alignment, ARGUMENT_ALIGNMENT);
+}
+
+static inline uint64_t round_up(uint64_t number, uint64_t unit) {
+    return (number + unit - 1) / unit * unit;
+}
+
+struct kernel {
+    /* The function that callers know, and that messages blame. */
+    LLVMValueRef stub;
+    /* One work-item, with the stub's parameters. prepare.c says what form it has. */
+    LLVMValueRef body;
+    struct argument *arguments;
+    uint64_t argument_bytes;
+    bool has_barrier, observes_lanes;
+
+    /* Its __groupshared allocas, and their offsets in the group's memory. */
+    value_list shared;
+    uint64_t *shared_offsets, shared_bytes;
+
+    /* The rest is for the descriptor. */
+    const char *gpu_symbol;
+    LLVMValueRef run_groups;
+    uint64_t saved_bytes, saved_item_bytes;
+};
+
+typedef ARRAY_OF(struct kernel) kernel_list;
+typedef ARRAY_OF(struct gpu_image) image_list;
 
 void compile_kernels(struct unit *unit);
+
+/* For after the vectoriser, which runs an atomic for one lane after another: makes those on a
+ * group's memory plain, since one thread runs the whole group. */
+void lower_group_atomics(struct unit *unit);
+
+/* The steps of that pass, in order. */
+void lay_out_arguments(struct unit *unit, struct kernel *kernel);
+void prepare_bodies(struct unit *unit, kernel_list kernels);
+void refuse_divergent_barriers(struct unit *unit, const struct kernel *kernel);
+void build_group_runner(struct unit *unit, struct kernel *kernel);
+void build_stubs(struct unit *unit, kernel_list kernels, image_list images);
+
+uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
+/* Whether it loads from a fixed place in an indirect argument, which may be done at any time. */
+bool is_argument_load(const struct unit *unit, LLVMValueRef value);
+/* In a prepared body, a barrier has a block to itself. */
+bool is_barrier_block(LLVMBasicBlockRef block);
+/* What an atomic update's address is an offset from; null for other instructions. */
+LLVMValueRef updated_object(LLVMValueRef inst);
+/* Leaves a call that is marked for inlining. */
+void make_non_atomic(struct unit *unit, LLVMValueRef update);
+/* Adds a note for each call through which `inst` was inlined. */
+void note_inlined_calls(struct unit *unit, LLVMValueRef inst);
 
 #endif

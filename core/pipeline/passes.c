@@ -17,6 +17,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "inline", inline_callees},
     {STAGE_CPU, "promote", promote_locals},
     {STAGE_CPU, "vectorise", vectorise_entries},
+    {STAGE_CPU, "atomics", lower_group_atomics},
     {STAGE_CPU, "builtins", lower_builtins},
     {STAGE_CPU, "optimise", optimise},
     {0},

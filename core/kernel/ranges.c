@@ -1,0 +1,261 @@
+/* Takes out of a piece what need not be done for each work-item. After `if (t < step)`, a reduction
+ * then loops over `step` work-items with no mask, and not over the whole group. */
+#include "analysis/effects.h"
+#include "kernel/pieces.h"
+
+enum {
+    DEEPEST_EXPRESSION = 8,
+    /* Each costs a walk over the piece. */
+    MOST_CONDITIONS_TRIED = 32,
+};
+
+static bool is_id(LLVMValueRef value) {
+    return LLVMIsAArgument(value) && parameter_number(value) < PIECE_ORIGIN;
+}
+
+static bool is_for_group(const struct unit *unit, LLVMValueRef value, unsigned depth) {
+    if (!LLVMIsAInstruction(value)) return !is_id(value);
+    if (depth > DEEPEST_EXPRESSION || LLVMIsAPHINode(value) || builtin_of(value) ||
+        opcode_of(value) == LLVMFreeze)
+        return false;
+    if (!can_speculate(value) && !is_argument_load(unit, value)) return false;
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (!is_for_group(unit, operand(value, i), depth + 1)) return false;
+    return true;
+}
+
+LLVMValueRef build_for_group(const struct invocation *call, LLVMValueRef value) {
+    if (LLVMIsAArgument(value)) return call->arguments[parameter_number(value)];
+    if (!LLVMIsAInstruction(value)) return value;
+    LLVMValueRef copy = LLVMInstructionClone(value);
+    for (unsigned i = 0; i < operand_count(value); i++)
+        LLVMSetOperand(copy, i, build_for_group(call, operand(value, i)));
+    LLVMInsertIntoBuilder(call->unit->builder, copy);
+    return copy;
+}
+
+void hoist_group_stores(const struct invocation *call) {
+    struct arena scratch = {0};
+    const struct cfg *cfg = analyse_cfg(&scratch, call->piece);
+    for_each (node, cfg->nodes) {
+        if (!always_runs(*node)) continue;
+        for_each_in_block (inst, (*node)->block) {
+            if (!group_store_offset(inst) || !is_for_group(call->unit, operand(inst, 0), 0))
+                continue;
+            build_for_group(call, inst);
+            LLVMInstructionEraseFromParent(inst);
+        }
+    }
+    arena_free(&scratch);
+}
+
+struct assumption {
+    LLVMValueRef condition;
+    bool truth;
+};
+
+enum { UNKNOWN = -1 };
+
+/* The parts of `a && b` or `a || b`, as SimplifyCFG writes them. `decisive` is the value of one
+ * part that settles the whole. */
+static bool is_connective(LLVMValueRef value, LLVMValueRef parts[2], bool *decisive) {
+    LLVMOpcode opcode = opcode_of(value);
+    if (opcode != LLVMAnd && opcode != LLVMOr && opcode != LLVMSelect) return false;
+    bool is_select = opcode == LLVMSelect;
+    *decisive = is_select ? !LLVMIsNull(operand(value, 2)) : opcode == LLVMOr;
+    parts[0] = operand(value, 0);
+    parts[1] = operand(value, is_select && *decisive ? 2 : 1);
+    return !is_select || !*decisive || operand(value, 1) == LLVMConstAllOnes(LLVMTypeOf(value));
+}
+
+static bool is_negation(LLVMValueRef value) {
+    return opcode_of(value) == LLVMXor && operand(value, 1) == LLVMConstAllOnes(LLVMTypeOf(value));
+}
+
+static int truth_of(LLVMValueRef value, struct assumption assumption, unsigned depth) {
+    if (value == assumption.condition) return assumption.truth;
+    LLVMValueRef parts[2];
+    bool decisive;
+    if (depth > DEEPEST_EXPRESSION) return UNKNOWN;
+    if (is_negation(value)) {
+        int truth = truth_of(operand(value, 0), assumption, depth + 1);
+        return truth == UNKNOWN ? UNKNOWN : !truth;
+    }
+    if (!is_connective(value, parts, &decisive)) return UNKNOWN;
+    for (unsigned i = 0; i < 2; i++)
+        if (truth_of(parts[i], assumption, depth + 1) == decisive) return decisive;
+    return UNKNOWN;
+}
+
+static LLVMValueRef condition_of(LLVMBasicBlockRef block) {
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+    return LLVMIsABranchInst(jump) && LLVMIsConditional(jump) ? LLVMGetCondition(jump) : NULL;
+}
+
+/* Among the instructions that can run under the assumption. */
+static unsigned count_where(LLVMValueRef piece, struct assumption assumption,
+                            bool (*counts)(LLVMValueRef inst)) {
+    struct arena scratch = {0};
+    struct map seen = {.arena = &scratch};
+    block_list pending = {0};
+    push(&scratch, pending, LLVMGetEntryBasicBlock(piece));
+    unsigned count = 0;
+    while (pending.count) {
+        LLVMBasicBlockRef block = pending.at[--pending.count];
+        if (!map_add(&seen, block)) continue;
+        for_each_in_block (inst, block) count += counts(inst);
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block), condition = condition_of(block);
+        int truth = condition ? truth_of(condition, assumption, 0) : UNKNOWN;
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (truth == UNKNOWN || (int)i != truth)
+                push(&scratch, pending, LLVMGetSuccessor(jump, i));
+    }
+    arena_free(&scratch);
+    return count;
+}
+
+static bool is_work(LLVMValueRef inst) {
+    if (calls_intrinsic(inst, "llvm.memset") && LLVMIsUndef(operand(inst, 1))) return false;
+    return !LLVMIsATerminatorInst(inst) && !is_hint(inst) && has_side_effects(inst);
+}
+
+static bool is_group_store(LLVMValueRef inst) { return group_store_offset(inst); }
+
+bool does_nothing(LLVMValueRef piece) {
+    return !count_where(piece, (struct assumption){0}, is_work);
+}
+
+LLVMValueRef find_decision(const struct invocation *call) {
+    unsigned stores = count_where(call->piece, (struct assumption){0}, is_group_store), tried = 0;
+    for_each_block (block, call->piece) {
+        LLVMValueRef condition = condition_of(block);
+        if (!condition || LLVMIsConstant(condition) || !is_for_group(call->unit, condition, 0))
+            continue;
+        if (call->cut->some_returned && block == LLVMGetEntryBasicBlock(call->piece))
+            return condition;
+        if (++tried > MOST_CONDITIONS_TRIED) break;
+        for (int truth = 0; truth < 2; truth++)
+            if (count_where(call->piece, (struct assumption){condition, truth}, is_group_store) <
+                stores)
+                return condition;
+    }
+    return NULL;
+}
+
+/* An id plus values of the group, as an exact integer. */
+struct id_sum {
+    unsigned axis;
+    bool is_never_negative;
+};
+
+static bool is_id_sum(const struct unit *unit, LLVMValueRef value, struct id_sum *sum) {
+    if (is_id(value)) {
+        *sum = (struct id_sum){parameter_number(value), true};
+        return sum->axis < PIECE_ITEM;
+    }
+    LLVMOpcode opcode = opcode_of(value);
+    if (opcode == LLVMSExt || opcode == LLVMZExt)
+        return bits_of(value) <= 64 && is_id_sum(unit, operand(value, 0), sum) &&
+               (opcode == LLVMSExt || sum->is_never_negative);
+    /* Sums of ints are exact in 64 bits. */
+    if ((opcode != LLVMAdd && opcode != LLVMSub) || kind_of(value) != LLVMIntegerTypeKind ||
+        bits_of(value) != 32 || !LLVMGetNSW(value))
+        return false;
+    unsigned side = opcode == LLVMAdd && is_for_group(unit, operand(value, 0), 0);
+    if (!is_for_group(unit, operand(value, !side), 0) ||
+        !is_id_sum(unit, operand(value, side), sum))
+        return false;
+    sum->is_never_negative &=
+        operand(value, !side) == LLVMGetParam(function_of(value), PIECE_ORIGIN + sum->axis) &&
+        opcode == LLVMAdd;
+    return true;
+}
+
+/* The piece might never have computed it, so it may have overflowed. */
+static LLVMValueRef build_wide(const struct invocation *call, LLVMValueRef value, bool is_signed) {
+    LLVMValueRef frozen = LLVMBuildFreeze(call->unit->builder, build_for_group(call, value), "");
+    return LLVMBuildIntCast2(call->unit->builder, frozen, int_type(call->unit, 64), is_signed, "");
+}
+
+/* What such a sum adds to its id. */
+static LLVMValueRef build_addend(const struct invocation *call, LLVMValueRef sum) {
+    if (LLVMIsAArgument(sum)) return const_i64(call->unit, 0);
+    if (LLVMIsACastInst(sum)) return build_addend(call, operand(sum, 0));
+    unsigned side = opcode_of(sum) == LLVMAdd && is_for_group(call->unit, operand(sum, 0), 0);
+    LLVMValueRef rest = build_addend(call, operand(sum, side));
+    return LLVMBuildBinOp(call->unit->builder, opcode_of(sum), rest,
+                          build_wide(call, operand(sum, !side), true), "");
+}
+
+/* The ways in which an id may compare with a bound. */
+enum { BELOW = 1, EQUAL = 2, ABOVE = 4, ANYWHERE = 7 };
+
+static unsigned ways_of(LLVMIntPredicate predicate) {
+    switch (predicate) {
+    case LLVMIntEQ: return EQUAL;
+    case LLVMIntNE: return BELOW | ABOVE;
+    case LLVMIntSLT:
+    case LLVMIntULT: return BELOW;
+    case LLVMIntSLE:
+    case LLVMIntULE: return BELOW | EQUAL;
+    case LLVMIntSGT:
+    case LLVMIntUGT: return ABOVE;
+    default: return ABOVE | EQUAL;
+    }
+}
+
+static void clamp(struct unit *unit, struct item_range *range, unsigned axis, LLVMValueRef bound,
+                  unsigned ways) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef wide = int_type(unit, 64);
+    LLVMValueRef low = LLVMBuildSExt(builder, range->low[axis], wide, ""),
+                 high = LLVMBuildSExt(builder, range->high[axis], wide, "");
+    for (unsigned is_high = 0; is_high < 2; is_high++) {
+        if (ways & (is_high ? ABOVE : BELOW)) continue;
+        LLVMValueRef end =
+            LLVMBuildAdd(builder, bound, const_i64(unit, (ways & EQUAL) ? is_high : !is_high), "");
+        end = build_combine(unit, COMBINE_MIN, build_combine(unit, COMBINE_MAX, end, low), high);
+        (is_high ? range->high : range->low)[axis] =
+            LLVMBuildTrunc(builder, end, int_type(unit, 32), "");
+    }
+}
+
+static bool narrow_by(const struct invocation *call, LLVMValueRef test, struct item_range *range) {
+    struct unit *unit = call->unit;
+    struct id_sum sum;
+    unsigned side = is_for_group(unit, operand(test, 0), 0);
+    if (!is_for_group(unit, operand(test, !side), 0) || !is_id_sum(unit, operand(test, side), &sum))
+        return false;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+    bool is_unsigned = predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
+    if (is_unsigned && !sum.is_never_negative) return false;
+    bool busy_when = count_where(call->piece, (struct assumption){test, true}, is_work);
+    if (count_where(call->piece, (struct assumption){test, !busy_when}, is_work)) return false;
+    unsigned ways = ways_of(predicate) ^ (busy_when ? 0 : ANYWHERE);
+    if (side) ways = (ways & EQUAL) | (ways & BELOW ? ABOVE : 0) | (ways & ABOVE ? BELOW : 0);
+    if (ways == (BELOW | ABOVE)) return false;
+
+    /* Far past any sum, but with room to subtract one. */
+    int64_t far = INT64_MAX / 4;
+    LLVMValueRef bound = build_wide(call, operand(test, !side), !is_unsigned);
+    bound = build_combine(unit, is_unsigned ? COMBINE_UNSIGNED_MIN : COMBINE_MIN, bound,
+                          const_i64(unit, far));
+    bound = build_combine(unit, COMBINE_MAX, bound, const_i64(unit, -far));
+    clamp(unit, range, sum.axis,
+          LLVMBuildSub(unit->builder, bound, build_addend(call, operand(test, side)), ""), ways);
+    replace_instruction(test, const_bool(unit, busy_when));
+    return true;
+}
+
+void narrow_range(const struct invocation *call, struct item_range *range) {
+    struct unit *unit = call->unit;
+    /* An idle lane still has its vote, and its place in the gang. */
+    if (call->cut->kernel->observes_lanes) return;
+    unsigned tried = 0;
+    bool narrowed = false;
+    for_each_instruction (inst, call->piece)
+        if (LLVMIsAICmpInst(inst) && kind_of(inst) == LLVMIntegerTypeKind &&
+            tried++ < MOST_CONDITIONS_TRIED)
+            narrowed |= narrow_by(call, inst, range);
+    if (narrowed) simplify_piece(unit, call->piece);
+}
