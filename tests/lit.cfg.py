@@ -24,12 +24,14 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = str(build / "tests" / family)
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
 config.available_features.update([family, *runnable_levels()])
+ASSEMBLE = """sh -c 'for sm in 75 90; do ptxas -arch=sm_$sm "$0" -o /dev/null || exit; done'"""
 ptxas = shutil.which("ptxas")
 if ptxas:
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
 
 config.substitutions += [
+    ("%assemble_ptx", ASSEMBLE if ptxas else "test -s"),
     ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),
     ("%plain", f"{shlex.quote(cc)} -I{shlex.quote(str(build / 'include'))}"),

@@ -1,0 +1,9 @@
+/* Succeeds if there is a GPU, and otherwise says why not. */
+#include <lockstep.h>
+#include <stdio.h>
+
+int main(void) {
+    ls_device *device = ls_device_open("cuda");
+    if (!device) printf("GPU tests skipped: %s\n", ls_last_error());
+    return !device || ls_device_close(device) != LS_OK;
+}

@@ -1,0 +1,50 @@
+/* What the PTX is made of.
+ * RUN: %compile -O2 %isa=sse2 %option-dump=%t -c %s -o %t.o
+ * RUN: FileCheck %s --input-file=%t/ptx.ptx --implicit-check-not='{{(ld|st|atom)\.[buf][0-9]}}' --implicit-check-not=.local
+ * RUN: %assemble_ptx %t/ptx.ptx
+ * CHECK: .target sm_70
+ */
+#include <lockstep.h>
+#include <stdatomic.h>
+
+struct view {
+    const float *at;
+    int stride, taps[8];
+};
+
+static float element(const float *from, int i) { return from[i]; }
+
+// Each space is found through a callee, and a struct is read where it was passed.
+// CHECK-LABEL: .entry spaces_
+// CHECK-DAG: ld.param.b32 {{.*}}[%rd
+// CHECK-DAG: ld.global.b32
+// CHECK-DAG: ld.global.nc.b32
+// CHECK-DAG: st.shared
+// CHECK: barrier.sync
+// CHECK-DAG: ld.shared
+// CHECK-DAG: atom.shared.add
+// CHECK-DAG: st.global
+__kernel void spaces(struct view view, float *out) {
+    static const float weights[4] = {1, 3, 3, 1};
+    __groupshared float tile[64];
+    int t = ls_local_id(0);
+    tile[t] = element(view.at, view.taps[t & 7]) * element(weights, t & 3);
+    ls_barrier();
+    out[t] = element(tile, 63 - t) + (float)ls_atomic_add((int *)ls_dynamic_shared(), 1);
+}
+
+// CHECK-LABEL: .entry ordered_
+// CHECK: fence.sc.gpu
+// CHECK: atom.global.exch
+// CHECK: fence.{{acq.*}}.gpu
+__kernel void ordered(atomic_int *lock) { atomic_exchange(lock, 1); }
+
+// CHECK-LABEL: .entry voting_
+// CHECK-NOT: activemask
+// CHECK: vote.sync.ballot
+__kernel void voting(int *out) {
+    if (out[ls_global_id(0)]) out[ls_global_id(0)] = ls_reduce_add(ls_lane());
+}
+
+// CHECK-LABEL: .entry gr____e_
+__kernel void größe(void) {}
