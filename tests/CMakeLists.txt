@@ -27,7 +27,7 @@ function(add_cases_test name)
     "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" ${ARGN})
 endfunction()
 
-set(NOT_LANDED "--skip=^(?!refuse/break_out_of_foreach)")
+set(NOT_LANDED "--skip=kernel")
 add_cases_test(dispatch ${NOT_LANDED})
 add_cases_test(narrow --opt=0 --isa=sse2 --gang=4 ${NOT_LANDED})
 add_cases_test(wide --opt=3 --isa=host --gang=64 --cflags=-g ${NOT_LANDED})

@@ -111,3 +111,21 @@ bool observes_lanes(struct arena *arena, LLVMValueRef inst) {
     return builtin_traits[builtin_of(inst)].observes_lanes ||
            builtins_reached(arena, callee_of(inst)) & lane_observers();
 }
+
+bool branches_on(const struct node *node, enum builtin builtin) {
+    return node->successors.count == 2 &&
+           builtin_of(operand(LLVMGetBasicBlockTerminator(node->block), 0)) == builtin;
+}
+
+bool starts_body_of(const struct node *node, enum builtin builtin) {
+    return node->dominator && branches_on(node->dominator, builtin) &&
+           node->dominator->successors.at[0] == node;
+}
+
+const bool *blocks_under(struct arena *arena, const struct cfg *cfg, enum builtin builtin) {
+    bool *is_under = new_array(arena, bool, cfg->nodes.count);
+    for_each (node, cfg->nodes)
+        is_under[(*node)->order] = starts_body_of(*node, builtin) ||
+                                   ((*node)->dominator && is_under[(*node)->dominator->order]);
+    return is_under;
+}

@@ -2,6 +2,7 @@
 #ifndef LOCKSTEP_EFFECTS_H
 #define LOCKSTEP_EFFECTS_H
 
+#include "analysis/cfg.h"
 #include "front/builtins.h"
 
 /* A load or store that is neither volatile nor atomic. */
@@ -30,5 +31,11 @@ static inline builtin_set only(enum builtin builtin) { return 1u << builtin; }
 builtin_set lane_observers(void);
 /* Whether the instruction is a lane built-in, or a call that reaches one. */
 bool observes_lanes(struct arena *arena, LLVMValueRef inst);
+
+bool branches_on(const struct node *node, enum builtin builtin);
+/* Whether the block is the one that runs when a call of the built-in is true. */
+bool starts_body_of(const struct node *node, enum builtin builtin);
+/* By order: whether a block lies in such a body. */
+const bool *blocks_under(struct arena *arena, const struct cfg *cfg, enum builtin builtin);
 
 #endif

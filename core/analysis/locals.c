@@ -111,13 +111,8 @@ void find_locals(struct shapes *shapes) {
 }
 
 static bool is_in_turn(const struct node *node) {
-    for (; node->dominator; node = node->dominator) {
-        LLVMValueRef jump = LLVMGetBasicBlockTerminator(node->dominator->block);
-        if (node->predecessors.count == 1 && node->dominator->successors.count == 2 &&
-            builtin_of(operand(jump, 0)) == BUILTIN_TURN)
-            return true;
-    }
-    return false;
+    while (node && !starts_body_of(node, BUILTIN_TURN)) node = node->dominator;
+    return node;
 }
 
 static bool is_varying_write(const struct shapes *shapes, const struct local *local,

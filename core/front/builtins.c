@@ -27,6 +27,8 @@ const struct builtin_traits builtin_traits[BUILTIN_COUNT] = {
     [BUILTIN_FOREACH] = {"foreach"},
     [BUILTIN_INDEX] = {"index"},
     [BUILTIN_GLOBAL_ID] = {"global_id", .is_pure = true, .needs_kernel = true},
+    [BUILTIN_LOOP_MARK] = {"loop_mark"},
+    [BUILTIN_NEVER] = {"never", .gives_uniform = true},
     [BUILTIN_LOCAL_ID] = {"local_id", .is_pure = true, .needs_kernel = true},
     [BUILTIN_GROUP_ID] = {"group_id", .gives_uniform = true, .is_pure = true, .needs_kernel = true},
     [BUILTIN_LOCAL_SIZE] = {"local_size", .gives_uniform = true, .is_pure = true,

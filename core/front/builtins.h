@@ -51,6 +51,11 @@ enum builtin {
     /* X or Y (i32 axis): the index, in that same block; axis 0 is x. */
     BUILTIN_INDEX,
 
+    /* For core/normalise/exit_paths.c: i32 (i32 mark of the loop, or 0 in its header), and i1 ().
+     */
+    BUILTIN_LOOP_MARK,
+    BUILTIN_NEVER,
+
     /* The header's markers for these are "__lockstep_NAME", with the same parameters. */
     BUILTIN_GLOBAL_ID,      /* i32 (i32 dimension) */
     BUILTIN_LOCAL_ID,       /* i32 (i32 dimension) */

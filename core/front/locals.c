@@ -1,7 +1,7 @@
 /* Read the announcements of locals. Each alloca gets its variable's name, the built-ins for its
  * annotation, and a start of life in the foreach body that declares it: what has such a start is
  * private to an iteration, and carries nothing into the next. */
-#include "front/builtins.h"
+#include "analysis/effects.h"
 #include "front/front.h"
 
 #include <string.h>
@@ -11,27 +11,16 @@ struct locals {
     const struct cfg *cfg;
     /* By order: the first block of the innermost foreach body around a block, or the entry. */
     struct node **home;
-    bool *is_in_turn;
+    const bool *is_in_turn;
     /* From allocas to the homes of their announcements. */
     struct map declared_in;
 };
 
-static enum builtin condition_into(const struct node *node) {
-    if (node->predecessors.count != 1) return BUILTIN_NONE;
-    LLVMValueRef jump = LLVMGetBasicBlockTerminator(node->dominator->block);
-    bool is_first_arm = LLVMIsABranchInst(jump) && LLVMIsConditional(jump) &&
-                        LLVMGetSuccessor(jump, 0) == node->block;
-    return is_first_arm ? builtin_of(LLVMGetCondition(jump)) : BUILTIN_NONE;
-}
-
 static void find_homes(struct locals *locals) {
     for_each (each, locals->cfg->nodes) {
-        struct node *node = *each, *above = node->dominator;
-        enum builtin condition = above ? condition_into(node) : BUILTIN_NONE;
-        bool is_home = !above || condition == BUILTIN_FOREACH;
-        locals->home[node->order] = is_home ? node : locals->home[above->order];
-        locals->is_in_turn[node->order] =
-            condition == BUILTIN_TURN || (above && locals->is_in_turn[above->order]);
+        struct node *node = *each;
+        bool is_home = !node->dominator || starts_body_of(node, BUILTIN_FOREACH);
+        locals->home[node->order] = is_home ? node : locals->home[node->dominator->order];
     }
 }
 
@@ -142,7 +131,7 @@ static void read_locals_of(struct unit *unit, LLVMValueRef function) {
     struct locals locals = {unit, analyse_cfg(&scratch, function),
                             .declared_in = {.arena = &scratch}};
     locals.home = new_array(&scratch, struct node *, locals.cfg->nodes.count);
-    locals.is_in_turn = new_array(&scratch, bool, locals.cfg->nodes.count);
+    locals.is_in_turn = blocks_under(&scratch, locals.cfg, BUILTIN_TURN);
     find_homes(&locals);
     value_list announcements = {0}, allocas = {0};
     for_each_instruction (inst, function) {

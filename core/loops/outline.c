@@ -8,17 +8,12 @@
 value_list outermost_foreach_markers(struct unit *unit, LLVMValueRef function) {
     struct arena scratch = {0};
     const struct cfg *cfg = analyse_cfg(&scratch, function);
-    bool *is_inside = new_array(&scratch, bool, cfg->nodes.count);
+    const bool *is_inside = blocks_under(&scratch, cfg, BUILTIN_FOREACH);
     value_list markers = {0};
-    for_each (each, cfg->nodes) {
-        const struct node *node = *each;
-        if (node->dominator) is_inside[node->order] |= is_inside[node->dominator->order];
-        LLVMValueRef jump = LLVMGetBasicBlockTerminator(node->block);
-        if (node->successors.count != 2 || builtin_of(operand(jump, 0)) != BUILTIN_FOREACH)
-            continue;
-        if (!is_inside[node->order]) push(unit->arena, markers, operand(jump, 0));
-        if (node->successors.at[0] != node) is_inside[node->successors.at[0]->order] = true;
-    }
+    for_each (node, cfg->nodes)
+        if (!is_inside[(*node)->order] && branches_on(*node, BUILTIN_FOREACH))
+            push(unit->arena, markers,
+                 LLVMGetCondition(LLVMGetBasicBlockTerminator((*node)->block)));
     arena_free(&scratch);
     return markers;
 }

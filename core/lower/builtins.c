@@ -13,6 +13,8 @@ static void lower_builtin(struct unit *unit, LLVMValueRef call, enum builtin bui
     if (builtin == BUILTIN_RSQRT || builtin == BUILTIN_RCP)
         replace_instruction(call,
                             build_reciprocal(unit, operand(call, 0), builtin == BUILTIN_RSQRT));
+    else if (builtin == BUILTIN_NEVER)
+        replace_instruction(call, const_bool(unit, false));
     else if (builtin_traits[builtin].observes_lanes || builtin_traits[builtin].needs_kernel)
         report_error(unit, call,
                      "this needs the whole gang, but '%s' can only run one lane at a time",

@@ -50,14 +50,23 @@ static const struct callee *plan(struct inliner *inliner, LLVMValueRef function)
     self->is_open = true;
     map_set(&inliner->callees, function, self);
     remove_attribute(function, "alwaysinline");
+    struct arena scratch = {0};
+    const struct cfg *cfg =
+        string_attribute(function, "lockstep-spmd") ? analyse_cfg(&scratch, function) : NULL;
+    const bool *is_in_foreach = cfg ? blocks_under(&scratch, cfg, BUILTIN_FOREACH) : NULL;
     for_each_instruction (inst, function) {
         self->size++;
         if (!callee_of(inst) || LLVMIsDeclaration(callee_of(inst))) continue;
         const struct callee *callee = plan(inliner, callee_of(inst));
-        if (!is_worth_inlining(inst, callee, self->size)) continue;
+        /* In a lane function each lane makes each side effect, which outside a foreach it would
+         * not. */
+        bool changes_rules = cfg && !is_in_foreach[node_of(cfg, inst)->order] &&
+                             string_attribute(callee_of(inst), "lockstep-lanes");
+        if (changes_rules || !is_worth_inlining(inst, callee, self->size)) continue;
         mark_for_inlining(inliner->unit, inst);
         self->size += callee->size;
     }
+    arena_free(&scratch);
     self->is_open = false;
     if (self->size > LARGEST_FUNCTION && !inliner->unit->error_count)
         report_error(
@@ -113,8 +122,9 @@ void inline_callees(struct unit *unit) {
         if (LLVMIsDeclaration(function)) continue;
         if (holds_foreach(function)) set_string_attribute(function, "lockstep-spmd", "");
         copy_struct_parameters(unit, function);
-        plan(&inliner, function);
     }
+    for_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function)) plan(&inliner, function);
     if (!unit->error_count) run_module_passes(unit, "always-inline,globaldce");
 }
 

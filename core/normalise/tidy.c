@@ -55,6 +55,18 @@ static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
     LLVMInstructionEraseFromParent(end);
 }
 
+static bool is_irreducible(LLVMValueRef function) {
+    struct arena scratch = {0};
+    const struct cfg *cfg = analyse_cfg(&scratch, function);
+    bool found = false;
+    for_each (node, cfg->nodes)
+        for_each (successor, (*node)->successors)
+            found |= (*successor)->reverse_postorder <= (*node)->reverse_postorder &&
+                     !dominates(*successor, *node);
+    arena_free(&scratch);
+    return found;
+}
+
 void tidy_function(struct unit *unit, LLVMValueRef function) {
     /* Alias analysis knows one lane, and would carry a load past another lane's store. */
     bool may_share_buffers = builtins_reached(unit->arena, function) & only(BUILTIN_LANE);
@@ -63,9 +75,12 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     pin_blocks(unit, function);
     run_function_passes(unit, function, "simplifycfg<keep-loops>");
     remove_pins(unit);
-    run_function_passes(
-        unit, function,
-        "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn,fix-irreducible");
+    run_function_passes(unit, function,
+                        "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn");
+    /* LLVM 22 mixes up the phis if one branch leads to two entries of an irreducible loop. */
+    if (is_irreducible(function))
+        run_function_passes(unit, function, "break-crit-edges,fix-irreducible");
     for_each_block (block, function) rejoin_dead_end(unit, block);
+    tie_exit_paths(unit, function);
     run_function_passes(unit, function, "lcssa");
 }

@@ -57,26 +57,20 @@ static void inspect(struct unit *unit, unsigned number, const char *step) {
     unit->error_count = stripped.error_count;
 }
 
-static bool is_export(LLVMValueRef function) {
-    return string_attribute(function, "lockstep-export");
-}
-
 /* Sees to the functions that a CPU pass has added. */
-static void adopt_functions(struct unit *unit, bool is_first_copy) {
+static void adopt_functions(struct unit *unit) {
     for_each_function (function, unit->module) {
-        if (!is_first_copy && is_export(function)) drop_definition(function);
         if (!LLVMIsDeclaration(function) && !string_attribute(function, "target-cpu"))
             bind_to_target(unit, function);
     }
 }
 
-static void run_stage(struct unit *unit, const struct pass *list, enum stage stage,
-                      bool is_first_copy) {
+static void run_stage(struct unit *unit, const struct pass *list, enum stage stage) {
     for (const struct pass *pass = list; pass->name && !unit->error_count; pass++) {
         if (pass->stage != stage) continue;
         LLVMSetCurrentDebugLocation2(unit->builder, NULL);
         pass->run(unit);
-        if (stage == STAGE_CPU && !unit->error_count) adopt_functions(unit, is_first_copy);
+        if (stage == STAGE_CPU && !unit->error_count) adopt_functions(unit);
         inspect(unit, (unsigned)(pass - list) + 1, pass->name);
     }
 }
@@ -94,8 +88,9 @@ static void run_cpu_stage(struct unit *unit, const struct pass *list, const stru
     unit->machine = create_machine(unit, target->cpu, target->features);
     if (!unit->machine) return;
     for_each_function (function, unit->module)
-        if (!LLVMIsDeclaration(function) && !is_export(function)) bind_to_target(unit, function);
-    run_stage(unit, list, STAGE_CPU, is_first_copy);
+        if (!LLVMIsDeclaration(function)) bind_to_target(unit, function);
+    unit->makes_exports = is_first_copy;
+    run_stage(unit, list, STAGE_CPU);
     LLVMStripModuleDebugInfo(unit->module);
     LLVMDisposeTargetMachine(unit->machine);
     unit->machine = NULL;
@@ -179,7 +174,7 @@ bool run_pipeline(struct unit *unit, const struct pass *list) {
     pin_list entries = {0}, variables = {0};
     pin_entries(unit, &entries);
     inspect(unit, 0, "input");
-    run_stage(unit, list, STAGE_FRONT, true);
+    run_stage(unit, list, STAGE_FRONT);
     if (unit->error_count) return false;
 
     pin_entries(unit, &entries);

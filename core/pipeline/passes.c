@@ -13,6 +13,7 @@ const struct pass passes[] = {
     {STAGE_FRONT, "loops", read_loops},
     {STAGE_FRONT, "locals", read_locals},
     {STAGE_FRONT, "kernels", compile_kernels},
+    {STAGE_CPU, "exits", mark_exit_paths},
     {STAGE_CPU, "math", link_math},
     {STAGE_CPU, "inline", inline_callees},
     {STAGE_CPU, "promote", promote_locals},

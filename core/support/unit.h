@@ -25,6 +25,8 @@ struct unit {
     /* The machine's processor, and its features beyond that processor's as "+fma,+avx512vbmi". */
     const char *cpu, *features;
     bool has_fma;
+    /* Of the copies for several ISAs, one holds the vector variants that other files call. */
+    bool makes_exports;
 
     /* The `gang` option, or 0. */
     unsigned default_gang;

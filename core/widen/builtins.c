@@ -120,6 +120,7 @@ static LLVMValueRef build_result(struct widener *w, LLVMValueRef call, enum buil
     LLVMValueRef first = operand(call, 0);
     switch (builtin) {
     case BUILTIN_LANE: return const_i64(unit, 0);
+    case BUILTIN_NEVER: return const_bool(unit, false);
     case BUILTIN_GANG_SIZE: return const_i32(unit, w->gang.lanes);
     case BUILTIN_ANY: return build_vote(w, first);
     case BUILTIN_BALLOT:

@@ -1,13 +1,14 @@
 /* Calls and atomic operations. */
 #include "widen/widen.h"
 
-static bool is_once_for_gang(const struct widener *w, LLVMValueRef inst) {
-    return has_uniform_operands(w->shapes, inst) &&
-           !(has_side_effects(inst) && acts_per_lane(w->shapes, inst));
-}
-
 static bool is_lane_function(LLVMValueRef function) {
     return string_attribute(function, "lockstep-lanes");
+}
+
+static bool is_once_for_gang(const struct widener *w, LLVMValueRef inst) {
+    return has_uniform_operands(w->shapes, inst) &&
+           !(has_side_effects(inst) && (acts_per_lane(w->shapes, inst) ||
+                                        (callee_of(inst) && is_lane_function(callee_of(inst)))));
 }
 
 static void call_variant(struct widener *w, LLVMValueRef call) {

@@ -92,7 +92,8 @@ void vectorise_entries(struct unit *unit) {
     /* Each entry reports its own errors, so the count starts again for each. */
     unsigned errors = 0;
     for_each (entry, entries) {
-        if (string_attribute(*entry, "lockstep-symbol")) export_lane_function(&workshop, *entry);
+        if (string_attribute(*entry, "lockstep-symbol") && unit->makes_exports)
+            export_lane_function(&workshop, *entry);
         if (!unit->error_count) vectorise_entry(&workshop, *entry);
         errors += unit->error_count;
         unit->error_count = 0;

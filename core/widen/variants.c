@@ -1,4 +1,5 @@
 /* Vector variants of the callees that were not inlined, one for each way of calling them. */
+#include "pipeline/targets.h"
 #include "support/edit.h"
 #include "widen/widen.h"
 
@@ -6,6 +7,8 @@ struct variant {
     LLVMValueRef source, function;
     struct gang_context context;
     unsigned lanes, fixed_lanes;
+    /* How vectors are passed depends on the processor. */
+    const char *cpu, *features;
 };
 
 static bool is_uniform_parameter(struct gang_context context, unsigned position) {
@@ -13,7 +16,8 @@ static bool is_uniform_parameter(struct gang_context context, unsigned position)
 }
 
 static bool matches(const struct variant *a, const struct variant *b) {
-    if (a->source != b->source || a->lanes != b->lanes || a->fixed_lanes != b->fixed_lanes ||
+    if (a->source != b->source || a->cpu != b->cpu || a->features != b->features ||
+        a->lanes != b->lanes || a->fixed_lanes != b->fixed_lanes ||
         a->context.is_masked != b->context.is_masked ||
         a->context.lanes_are_iterations != b->context.lanes_are_iterations)
         return false;
@@ -69,7 +73,8 @@ LLVMValueRef variant_of(struct workshop *workshop, LLVMValueRef function,
                         struct gang_context context, unsigned lanes,
                         const struct instance *caller) {
     struct unit *unit = workshop->unit;
-    struct variant wanted = {function, NULL, context, lanes, caller->fixed_lanes};
+    struct variant wanted = {function,  NULL,          context, lanes, caller->fixed_lanes,
+                             unit->cpu, unit->features};
     for_each (variant, workshop->variants)
         if (matches(*variant, &wanted)) return (*variant)->function;
 
@@ -77,6 +82,7 @@ LLVMValueRef variant_of(struct workshop *workshop, LLVMValueRef function,
     *variant = wanted;
     variant->function = add_function_like(unit, function, "lanes", type_of(unit, variant));
     remove_string_attribute(variant->function, "lockstep-body");
+    bind_to_target(unit, variant->function);
     push(unit->arena, workshop->variants, variant);
     LLVMBasicBlockRef position = LLVMGetInsertBlock(unit->builder);
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(unit->builder);

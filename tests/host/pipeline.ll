@@ -1,7 +1,7 @@
 ; Variables and host functions exist once, however many ISAs there are, and an entry's users in the
 ; module go through its dispatcher.
 ; RUN: lockstep-opt --only=optimise -p isa=sse2,avx2,avx512 %s | FileCheck %s \
-; RUN:   --implicit-check-not=@state. --implicit-check-not=@start. --implicit-check-not=@_ZGVbN4v_f.
+; RUN:   --implicit-check-not=@state. --implicit-check-not=@start.
 
 ; CHECK-DAG: @state = internal {{.*}}global i32 0
 ; CHECK-DAG: @descriptor = internal constant ptr @runner
@@ -11,7 +11,6 @@
 ; CHECK-DAG: define internal void @runner.avx512()
 ; CHECK-DAG: define internal void @runner()
 ; CHECK-DAG: define internal void @start()
-; CHECK-DAG: define void @_ZGVbN4v_f()
 
 ; In assembly, only entries keep names that the host compiler could use too.
 ; RUN: lockstep-opt --only=optimise -S %s | FileCheck %s --check-prefix=NAMES
@@ -36,9 +35,5 @@ define internal void @runner() "lockstep-entry" {
 
 define internal void @start() {
   call void @announce(ptr @descriptor)
-  ret void
-}
-
-define void @_ZGVbN4v_f() "lockstep-export" "target-cpu"="x86-64" {
   ret void
 }
