@@ -92,8 +92,9 @@ const char *obstacle_in_statement(gimple *statement, bool is_spmd) {
 }
 
 const char *obstacle_in_signature(tree function, bool is_spmd) {
-    if (DECL_STATIC_CHAIN(function) || (is_spmd && decl_function_context(function)))
-        return "a nested function";
+    /* OpenMP's functions have a parent too, whose announcements they took along. */
+    bool is_nested = decl_function_context(function) && !DECL_ARTIFICIAL(function);
+    if (DECL_STATIC_CHAIN(function) || (is_spmd && is_nested)) return "a nested function";
     if (has_attribute(function, "naked")) return "a naked function";
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter)) {
         if (int_size_in_bytes(TREE_TYPE(parameter)) < 0) return "a parameter of variable size";

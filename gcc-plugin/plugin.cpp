@@ -17,6 +17,7 @@ struct session {
     std::vector<string> options;
     /* Whether any function so far has an annotation or calls a marker. */
     bool is_needed = false;
+    bool has_failed = false;
     string assembly;
 };
 
@@ -98,13 +99,19 @@ void on_whole_file(void *, void *data) {
     selection selected;
     module_writer module(selected);
     if (!selected.entries.empty() && !seen_error()) compile(state, module);
-    if (seen_error()) return;
+    state.has_failed = seen_error();
+    if (state.has_failed) return;
 
     FOR_EACH_DEFINED_FUNCTION(node) remove_announcements(node);
     for (const thunk &wanted : module.thunks) define_thunk(wanted);
     for (cgraph_node *entry : selected.entries) forward_to_entry(entry);
     for (cgraph_node *unreached : selected.unreached) replace_with_trap(unreached);
     symtab->process_new_functions();
+}
+
+/* GCC expects no error between its check and its first IPA passes, some of which would crash. */
+void on_gate(void *runs, void *data) {
+    if (static_cast<session *>(data)->has_failed) *static_cast<bool *>(runs) = false;
 }
 
 void on_finish(void *, void *data) {
@@ -130,9 +137,13 @@ LOCKSTEP_EXPORT int plugin_init(plugin_name_args *plugin, plugin_gcc_version *ve
         state.options.push_back(option.value ? cat(option.key, "=", option.value) : option.key);
     }
     const std::pair<plugin_event, plugin_callback_func> callbacks[] = {
-        {PLUGIN_ATTRIBUTES, on_attributes},           {PLUGIN_START_UNIT, on_start},
-        {PLUGIN_FINISH_DECL, on_declaration},         {PLUGIN_PRE_GENERICIZE, on_parsed_function},
-        {PLUGIN_ALL_IPA_PASSES_START, on_whole_file}, {PLUGIN_FINISH_UNIT, on_finish},
+        {PLUGIN_ATTRIBUTES, on_attributes},
+        {PLUGIN_START_UNIT, on_start},
+        {PLUGIN_FINISH_DECL, on_declaration},
+        {PLUGIN_PRE_GENERICIZE, on_parsed_function},
+        {PLUGIN_ALL_IPA_PASSES_START, on_whole_file},
+        {PLUGIN_OVERRIDE_GATE, on_gate},
+        {PLUGIN_FINISH_UNIT, on_finish},
     };
     for (auto [event, callback] : callbacks)
         register_callback(plugin->base_name, event, callback, &state);
