@@ -1,6 +1,8 @@
 /* GCC's own extensions are located errors in an SPMD function.
  * REQUIRES: gcc
  * RUN: not %compile -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=error:
+ * RUN: not %compile -O2 --coverage -fchecking=2 -c %s -o %t.o 2>&1 \
+ * RUN:   | FileCheck %s --implicit-check-not=confused
  */
 #include <lockstep.h>
 
