@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 enum {
@@ -15,6 +16,7 @@ enum {
     MOST_SHARED_BYTES = 256 << 10,
     /* What cudaMalloc gives. */
     BUFFER_ALIGNMENT = 256,
+    HUGE_PAGE = 2 << 20,
     BOXES_PER_THREAD = 16,
 };
 
@@ -41,7 +43,12 @@ static ls_status cpu_open_stream(ls_device *device, void **stream) {
 }
 
 static ls_status cpu_alloc(ls_device *device, size_t bytes, void **buffer) {
-    if (posix_memalign(buffer, BUFFER_ALIGNMENT, bytes) == 0) return LS_OK;
+    bool is_large = bytes >= 2 * HUGE_PAGE;
+    if (posix_memalign(buffer, is_large ? HUGE_PAGE : BUFFER_ALIGNMENT, bytes) == 0) {
+        /* Only advice: without it, a kernel that walks down columns misses the TLB at each step. */
+        if (is_large) madvise(*buffer, bytes, MADV_HUGEPAGE);
+        return LS_OK;
+    }
     return lsi_fail(LS_ERROR_MEMORY, "%s: out of memory for a buffer of %zu bytes", device->name,
                     bytes);
 }

@@ -35,6 +35,7 @@ static LLVMValueRef lower(struct unit *unit, const struct gpu_target *target, LL
     enum builtin builtin = builtin_of(call);
     switch (builtin) {
     case BUILTIN_LANE: return build_intrinsic(unit, target->readers[builtin], NULL, 0, NULL, 0);
+    case BUILTIN_NEVER: return const_bool(unit, false);
     case BUILTIN_GANG_SIZE: return const_i32(unit, GPU_GANG);
     case BUILTIN_GLOBAL_ID:
     case BUILTIN_LOCAL_ID:

@@ -7,6 +7,8 @@ enum {
     DEEPEST_EXPRESSION = 8,
     /* Each costs a walk over the piece. */
     MOST_CONDITIONS_TRIED = 32,
+    /* Instructions that both outcomes of a decision may share. */
+    MOST_COPIED = 60,
 };
 
 static bool is_id(LLVMValueRef value) {
@@ -125,19 +127,27 @@ bool does_nothing(LLVMValueRef piece) {
     return !count_where(piece, (struct assumption){0}, is_work);
 }
 
+static bool is_anything(LLVMValueRef inst) { return inst; }
+
+static bool is_worth_deciding(const struct invocation *call, LLVMBasicBlockRef block) {
+    LLVMValueRef piece = call->piece;
+    struct assumption none = {0}, yes = {condition_of(block), true}, no = {yes.condition, false};
+    unsigned both = count_where(piece, yes, is_anything) + count_where(piece, no, is_anything);
+    if (both > count_where(piece, none, is_anything) + MOST_COPIED) return false;
+    /* The test for returned work-items puts all the rest under a mask. */
+    if (call->cut->some_returned && block == LLVMGetEntryBasicBlock(piece)) return true;
+    return MIN(count_where(piece, yes, is_group_store), count_where(piece, no, is_group_store)) <
+           count_where(piece, none, is_group_store);
+}
+
 LLVMValueRef find_decision(const struct invocation *call) {
-    unsigned stores = count_where(call->piece, (struct assumption){0}, is_group_store), tried = 0;
+    unsigned tried = 0;
     for_each_block (block, call->piece) {
         LLVMValueRef condition = condition_of(block);
         if (!condition || LLVMIsConstant(condition) || !is_for_group(call->unit, condition, 0))
             continue;
-        if (call->cut->some_returned && block == LLVMGetEntryBasicBlock(call->piece))
-            return condition;
         if (++tried > MOST_CONDITIONS_TRIED) break;
-        for (int truth = 0; truth < 2; truth++)
-            if (count_where(call->piece, (struct assumption){condition, truth}, is_group_store) <
-                stores)
-                return condition;
+        if (is_worth_deciding(call, block)) return condition;
     }
     return NULL;
 }
@@ -249,8 +259,7 @@ static bool narrow_by(const struct invocation *call, LLVMValueRef test, struct i
 
 void narrow_range(const struct invocation *call, struct item_range *range) {
     struct unit *unit = call->unit;
-    /* An idle lane still has its vote, and its place in the gang. */
-    if (call->cut->kernel->observes_lanes) return;
+
     unsigned tried = 0;
     bool narrowed = false;
     for_each_instruction (inst, call->piece)

@@ -84,6 +84,10 @@ static void end_ids(struct unit *unit, struct id_loop ids) {
     end_loop(unit, ids.loop);
 }
 
+static bool sees_lanes(const struct runner *runner, LLVMValueRef piece) {
+    return builtins_reached(runner->unit->arena, piece) & lane_observers();
+}
+
 static void call_piece(const struct runner *runner, LLVMValueRef piece) {
     mark_for_inlining(runner->unit,
                       build_call(runner->unit, piece, runner->arguments, LLVMCountParams(piece)));
@@ -94,8 +98,7 @@ static void loop_over_rows(const struct runner *runner, LLVMValueRef piece,
     LLVMBuilderRef builder = runner->unit->builder;
     LLVMValueRef *ids = runner->arguments + PIECE_INDEX, *size = runner->arguments + PIECE_SIZE;
     /* With both axes, the vectoriser may run a tile of work-items as one gang. */
-    bool has_rows =
-        !runner->cut.kernel->observes_lanes && !is_unused(LLVMGetParam(piece, PIECE_INDEX + 1));
+    bool has_rows = !sees_lanes(runner, piece) && !is_unused(LLVMGetParam(piece, PIECE_INDEX + 1));
     struct id_loop loops[3];
     unsigned depth = 0;
     for (int axis = 2; axis > has_rows; axis--)
@@ -163,9 +166,13 @@ static void run_piece(const struct runner *runner, LLVMValueRef piece, unsigned 
         struct item_range range;
         for (int axis = 0; axis < 3; axis++)
             range.low[axis] = const_i32(unit, 0), range.high[axis] = runner->extent[axis];
-        narrow_range(&call, &range);
-        (runner->cut.kernel->observes_lanes ? loop_over_gangs : loop_over_rows)(runner, piece,
-                                                                                &range);
+        if (sees_lanes(runner, piece)) {
+            /* An idle lane still has its vote, and its place in the gang. */
+            loop_over_gangs(runner, piece, &range);
+        } else {
+            narrow_range(&call, &range);
+            loop_over_rows(runner, piece, &range);
+        }
     }
     if (is_unused(piece)) LLVMDeleteFunction(piece);
 }

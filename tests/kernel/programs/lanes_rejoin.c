@@ -6,10 +6,10 @@
  */
 #include "harness.h"
 
-enum { MARKS = 12, MOST = 2 * 100, ROUNDS = 6 };
+enum { MARKS = 11, MOST = 2 * 100, ROUNDS = 6 };
 
 struct marks {
-    uint32_t at[MARKS];
+    uint32_t at[MARKS], place, busywork;
 };
 
 static int item_in_group(void) {
@@ -31,17 +31,20 @@ __attribute__((noinline)) static uint32_t dawdle(uint32_t x) {
 __kernel void wander(struct marks *all) {
     struct marks *own = all + item_in_grid();
     uint32_t key = scramble(item_in_grid());
-    own->at[11] = ls_lane() + 100 * ls_gang_size();
+    own->place = ls_lane() + 100 * ls_gang_size();
     MARK(0);
     if (key % 16 == 0) return;
     if (key & 1)
         MARK(1);
     else
-        own->at[10] = dawdle(key);
+        own->busywork = dawdle(key);
     MARK(2);
     if (key & 2 || dawdle(key) & 1) MARK(3);
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        if (round == key % 7) break;
+        if (round == key % 7) {
+            MARK(10);
+            break;
+        }
         if (key >> round & 4) continue;
         for (uint32_t turn = 0; turn < (key >> 8) % 3; turn++) MARK(4);
         MARK(5);
@@ -60,7 +63,7 @@ static int arrives(int item, int mark, uint32_t round, uint32_t turn) {
     uint32_t key = scramble(item), choice = key >> 4 & 3;
     int in_round = round < key % 7 && !(key >> round & 4);
     if (mark && key % 16 == 0) return 0;
-    if (mark != 4 && (turn || (mark != 5 && round))) return 0;
+    if (mark != 4 && (turn || (mark != 5 && mark != 10 && round))) return 0;
     const int conditions[] = {1,
                               key & 1,
                               1,
@@ -70,7 +73,8 @@ static int arrives(int item, int mark, uint32_t round, uint32_t turn) {
                               choice == 0,
                               choice <= 1,
                               choice == 2,
-                              choice != 2};
+                              choice != 2,
+                              round == key % 7};
     return conditions[mark];
 }
 
@@ -97,8 +101,8 @@ int main(void) {
         RUN(marks, ls_grid3(2 * size[0], size[1], size[2], size[0], size[1], size[2]),
             wander(data));
         for (int i = 0; i < 2 * group_items; i++) {
-            EXPECT_AT(i, marks[i].at[11], i % group_items % 32 + 3200);
-            for (int mark = 0; mark < 10; mark++)
+            EXPECT_AT(i, marks[i].place, i % group_items % 32 + 3200);
+            for (int mark = 0; mark < MARKS; mark++)
                 EXPECT_AT(100 * i + mark, marks[i].at[mark], expected_mark(i, group_items, mark));
         }
     }
