@@ -72,10 +72,11 @@ static void wake_sleepers(void) {
 static void post(struct job *job) {
     if (job->parent) job->parent->unfinished++;
     lock_board();
+    /* Both are read without the lock: who sees the new serial must not take the board for empty. */
+    board.posted++;
     job->serial = ++board.last_serial;
     if (job->group->open_jobs++ == 0) job->group->first_serial = job->serial;
     TAILQ_INSERT_TAIL(&board.jobs, job, neighbours);
-    board.posted++;
     unlock_board();
     wake_sleepers();
 }
