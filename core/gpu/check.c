@@ -102,6 +102,12 @@ static const char *fault_in_constant(struct check *check, LLVMValueRef value) {
     return fault;
 }
 
+/* As Clang and the GCC adapter name them. */
+static bool is_complex_helper(const char *name) {
+    return starts_with(name, "__mul") || starts_with(name, "__div") ||
+           strcmp(name, "mult_expr") == 0 || strcmp(name, "rdiv_expr") == 0;
+}
+
 static const char *fault_in_call(struct check *check, LLVMValueRef call) {
     struct arena *arena = check->unit->arena;
     LLVMValueRef callee = callee_of(call);
@@ -126,7 +132,10 @@ static const char *fault_in_call(struct check *check, LLVMValueRef call) {
             variable_named_by(call));
     if (builtin_of(call) || check->target->provides(name)) return NULL;
     if (!starts_with(name, "llvm."))
-        return arena_printf(arena, "'%s', which has no body in this file", name);
+        return arena_printf(arena, "'%s', which has no body in this file%s", source_name(callee),
+                            is_complex_helper(source_name(callee))
+                                ? " (-fcx-limited-range does without it)"
+                                : " or is reached only through a pointer");
     for (unsigned i = 0; i < COUNT_OF(INTRINSICS); i++)
         if (calls_intrinsic(call, arena_printf(arena, "llvm.%s", INTRINSICS[i]))) return NULL;
     return arena_printf(arena, "the compiler's built-in '%s'", name);

@@ -54,6 +54,8 @@ void hoist_group_stores(const struct invocation *call) {
 struct assumption {
     LLVMValueRef condition;
     bool truth;
+    /* Holds too, or is null. */
+    const struct assumption *further;
 };
 
 enum { UNKNOWN = -1 };
@@ -75,7 +77,8 @@ static bool is_negation(LLVMValueRef value) {
 }
 
 static int truth_of(LLVMValueRef value, struct assumption assumption, unsigned depth) {
-    if (value == assumption.condition) return assumption.truth;
+    for (const struct assumption *known = &assumption; known; known = known->further)
+        if (value == known->condition) return known->truth;
     LLVMValueRef parts[2];
     bool decisive;
     if (depth > DEEPEST_EXPRESSION) return UNKNOWN;
@@ -84,9 +87,9 @@ static int truth_of(LLVMValueRef value, struct assumption assumption, unsigned d
         return truth == UNKNOWN ? UNKNOWN : !truth;
     }
     if (!is_connective(value, parts, &decisive)) return UNKNOWN;
-    for (unsigned i = 0; i < 2; i++)
-        if (truth_of(parts[i], assumption, depth + 1) == decisive) return decisive;
-    return UNKNOWN;
+    int first = truth_of(parts[0], assumption, depth + 1),
+        second = truth_of(parts[1], assumption, depth + 1);
+    return first == decisive || second == decisive ? decisive : first == second ? first : UNKNOWN;
 }
 
 static LLVMValueRef condition_of(LLVMBasicBlockRef block) {
@@ -131,7 +134,8 @@ static bool is_anything(LLVMValueRef inst) { return inst; }
 
 static bool is_worth_deciding(const struct invocation *call, LLVMBasicBlockRef block) {
     LLVMValueRef piece = call->piece;
-    struct assumption none = {0}, yes = {condition_of(block), true}, no = {yes.condition, false};
+    struct assumption none = {0}, yes = {condition_of(block), true, NULL},
+                      no = {yes.condition, false, NULL};
     unsigned both = count_where(piece, yes, is_anything) + count_where(piece, no, is_anything);
     if (both > count_where(piece, none, is_anything) + MOST_COPIED) return false;
     /* The test for returned work-items puts all the rest under a mask. */
@@ -214,57 +218,100 @@ static unsigned ways_of(LLVMIntPredicate predicate) {
     }
 }
 
-static void clamp(struct unit *unit, struct item_range *range, unsigned axis, LLVMValueRef bound,
-                  unsigned ways) {
-    LLVMBuilderRef builder = unit->builder;
-    LLVMTypeRef wide = int_type(unit, 64);
-    LLVMValueRef low = LLVMBuildSExt(builder, range->low[axis], wide, ""),
-                 high = LLVMBuildSExt(builder, range->high[axis], wide, "");
-    for (unsigned is_high = 0; is_high < 2; is_high++) {
-        if (ways & (is_high ? ABOVE : BELOW)) continue;
-        LLVMValueRef end =
-            LLVMBuildAdd(builder, bound, const_i64(unit, (ways & EQUAL) ? is_high : !is_high), "");
-        end = build_combine(unit, COMBINE_MIN, build_combine(unit, COMBINE_MAX, end, low), high);
-        (is_high ? range->high : range->low)[axis] =
-            LLVMBuildTrunc(builder, end, int_type(unit, 32), "");
-    }
+/* A comparison of an id with a value of the group. */
+struct id_test {
+    LLVMValueRef inst, sum, bound;
+    unsigned axis;
+    bool is_unsigned;
+    /* Those in which it holds. */
+    unsigned ways;
+};
+typedef ARRAY_OF(struct id_test) id_test_list;
+
+static bool is_id_test(const struct unit *unit, LLVMValueRef inst, struct id_test *test) {
+    if (!LLVMIsAICmpInst(inst) || kind_of(inst) != LLVMIntegerTypeKind) return false;
+    struct id_sum sum;
+    unsigned side = is_for_group(unit, operand(inst, 0), 0);
+    if (!is_for_group(unit, operand(inst, !side), 0) || !is_id_sum(unit, operand(inst, side), &sum))
+        return false;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(inst);
+    unsigned ways = ways_of(predicate);
+    if (side) ways = (ways & EQUAL) | (ways & BELOW ? ABOVE : 0) | (ways & ABOVE ? BELOW : 0);
+    *test = (struct id_test){inst,
+                             operand(inst, side),
+                             operand(inst, !side),
+                             sum.axis,
+                             predicate >= LLVMIntUGT && predicate <= LLVMIntULE,
+                             ways};
+    return !test->is_unsigned || sum.is_never_negative;
 }
 
-static bool narrow_by(const struct invocation *call, LLVMValueRef test, struct item_range *range) {
-    struct unit *unit = call->unit;
-    struct id_sum sum;
-    unsigned side = is_for_group(unit, operand(test, 0), 0);
-    if (!is_for_group(unit, operand(test, !side), 0) || !is_id_sum(unit, operand(test, side), &sum))
-        return false;
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-    bool is_unsigned = predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
-    if (is_unsigned && !sum.is_never_negative) return false;
-    bool busy_when = count_where(call->piece, (struct assumption){test, true}, is_work);
-    if (count_where(call->piece, (struct assumption){test, !busy_when}, is_work)) return false;
-    unsigned ways = ways_of(predicate) ^ (busy_when ? 0 : ANYWHERE);
-    if (side) ways = (ways & EQUAL) | (ways & BELOW ? ABOVE : 0) | (ways & ABOVE ? BELOW : 0);
-    if (ways == (BELOW | ABOVE)) return false;
+static unsigned ways_when(const struct id_test *test, bool truth) {
+    return truth ? test->ways : test->ways ^ ANYWHERE;
+}
 
+/* Where the ids that compare in these ways begin or end, within the range. */
+static LLVMValueRef build_edge(const struct invocation *call, const struct id_test *test,
+                               unsigned ways, bool is_high, const struct item_range *range) {
+    struct unit *unit = call->unit;
+    LLVMBuilderRef builder = unit->builder;
     /* Far past any sum, but with room to subtract one. */
-    int64_t far = INT64_MAX / 4;
-    LLVMValueRef bound = build_wide(call, operand(test, !side), !is_unsigned);
-    bound = build_combine(unit, is_unsigned ? COMBINE_UNSIGNED_MIN : COMBINE_MIN, bound,
-                          const_i64(unit, far));
-    bound = build_combine(unit, COMBINE_MAX, bound, const_i64(unit, -far));
-    clamp(unit, range, sum.axis,
-          LLVMBuildSub(unit->builder, bound, build_addend(call, operand(test, side)), ""), ways);
-    replace_instruction(test, const_bool(unit, busy_when));
+    const int64_t far = INT64_MAX / 4;
+    LLVMValueRef edge = build_wide(call, test->bound, !test->is_unsigned);
+    edge = build_combine(unit, test->is_unsigned ? COMBINE_UNSIGNED_MIN : COMBINE_MIN, edge,
+                         const_i64(unit, far));
+    edge = build_combine(unit, COMBINE_MAX, edge, const_i64(unit, -far));
+    edge = LLVMBuildSub(builder, edge, build_addend(call, test->sum), "");
+    edge = LLVMBuildAdd(builder, edge, const_i64(unit, (ways & EQUAL) ? is_high : !is_high), "");
+    edge = build_combine(unit, COMBINE_MAX, edge,
+                         LLVMBuildSExt(builder, range->low[test->axis], LLVMTypeOf(edge), ""));
+    edge = build_combine(unit, COMBINE_MIN, edge,
+                         LLVMBuildSExt(builder, range->high[test->axis], LLVMTypeOf(edge), ""));
+    return LLVMBuildTrunc(builder, edge, int_type(unit, 32), "");
+}
+
+/* For a test on which all of the work depends. */
+static bool narrow_by(const struct invocation *call, const struct id_test *test,
+                      struct item_range *range) {
+    bool busy_when = count_where(call->piece, (struct assumption){test->inst, true, NULL}, is_work);
+    if (count_where(call->piece, (struct assumption){test->inst, !busy_when, NULL}, is_work))
+        return false;
+    unsigned ways = ways_when(test, busy_when);
+    if (ways == (BELOW | ABOVE)) return false;
+    if (!(ways & BELOW)) range->low[test->axis] = build_edge(call, test, ways, false, range);
+    if (!(ways & ABOVE)) range->high[test->axis] = build_edge(call, test, ways, true, range);
+    replace_instruction(test->inst, const_bool(call->unit, busy_when));
     return true;
 }
 
-void narrow_range(const struct invocation *call, struct item_range *range) {
-    struct unit *unit = call->unit;
+/* For work that is left to the first few work-items by several tests, which must stay. */
+static void narrow_by_all(const struct invocation *call, id_test_list tests,
+                          struct item_range *range) {
+    struct assumption *above_all = new_array(call->unit->arena, struct assumption, tests.count + 1);
+    for (unsigned i = 0; i < tests.count; i++)
+        above_all[i] =
+            (struct assumption){tests.at[i].inst, tests.at[i].ways & ABOVE, &above_all[i + 1]};
+    if (!tests.count || count_where(call->piece, *above_all, is_work)) return;
+    LLVMValueRef high = range->low[0];
+    for_each (test, tests)
+        high = build_combine(
+            call->unit, COMBINE_MAX, high,
+            build_edge(call, test, ways_when(test, !(test->ways & ABOVE)), true, range));
+    range->high[0] = high;
+}
 
+void narrow_range(const struct invocation *call, struct item_range *range) {
+    id_test_list left = {0};
     unsigned tried = 0;
-    bool narrowed = false;
-    for_each_instruction (inst, call->piece)
-        if (LLVMIsAICmpInst(inst) && kind_of(inst) == LLVMIntegerTypeKind &&
-            tried++ < MOST_CONDITIONS_TRIED)
-            narrowed |= narrow_by(call, inst, range);
-    if (narrowed) simplify_piece(unit, call->piece);
+    bool is_changed = false;
+    for_each_instruction (inst, call->piece) {
+        struct id_test test;
+        if (!is_id_test(call->unit, inst, &test) || ++tried > MOST_CONDITIONS_TRIED) continue;
+        if (narrow_by(call, &test, range))
+            is_changed = true;
+        else if (test.axis == 0)
+            push(call->unit->arena, left, test);
+    }
+    narrow_by_all(call, left, range);
+    if (is_changed) simplify_piece(call->unit, call->piece);
 }

@@ -23,7 +23,7 @@ enum {
     MOST_DECISIONS = 3,
     /* Groups with several rows were shaped for the cache, so only so many work-items of a row of
      * groups run as one. */
-    WIDEST_MERGED_TILE = 64,
+    WIDEST_MERGED_TILE = 256,
 };
 
 struct runner {

@@ -22,6 +22,7 @@ enum { W = 45, H = 6 };
     X(wrapping, (unsigned)x - 5 < (unsigned)a)                                                     \
     X(as_size, (size_t)x < (size_t)b && (size_t)y >= (size_t)(a & 3))                              \
     X(as_long, x - 7 >= b)                                                                         \
+    X(first_few, x < a || x == b || !(x > 2))                                                      \
     X(diagonal, x < y + a % 1000)
 
 #define DEFINE(name, condition)                                                                    \
