@@ -29,7 +29,7 @@ float elsewhere(__uniform const int *scale, __varying float x);
 __spmd_gang(2 + 2) float entry(__uniform int);
 float entry(int index) {
     int sum = counter + table[index] + replaceable(index) + later(index);
-    return elsewhere(table, (float)sum);
+    return ls_first(elsewhere(table, (float)sum));
 }
 
 inline int later(int x) { return x + 1; }
