@@ -103,7 +103,7 @@ static void measure(enum kernel kernel, int side) {
 }
 
 int main(int count, char **arguments) {
-    int side = count > 2 ? atoi(arguments[2]) : 0;
+    int side = count > 2 ? (int)strtol(arguments[2], NULL, 10) : 0;
     if (side <= 0 || side % 64 || side > 16384)
         fail("usage: PROGRAM FOLDER SIDE [KERNEL], with SIDE a multiple of 64");
     open_device(arguments[1]);

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Usage: random_kernels.py SEED COUNT. Prints a C program of random kernels that checks itself.
 
-The kernels mix barriers, early returns, loops, private arrays and lane built-ins. Their answers come
-from running each statement here for a whole group at once, with a set of active work-items.
+The kernels mix barriers, early returns, loops, private arrays and lane built-ins. Their answers
+come from running each statement here for a whole group at once, with a set of active work-items.
 """
 
 import operator
@@ -149,7 +149,9 @@ class Generator:
 
     def jump(self, scope: Scope) -> Statement:
         test = self.condition(scope, True)
-        word = self.random.choice(["break", "continue", "return"] if scope.may_break else ["return"])
+        word = self.random.choice(
+            ["break", "continue", "return"] if scope.may_break else ["return"]
+        )
         if word == "return":
             rare, often = modulo(variable("a"), 3), test
             test = Expression(

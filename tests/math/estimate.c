@@ -10,8 +10,10 @@
     X(exp)                                                                                         \
     X(exp2)                                                                                        \
     X(exp10)                                                                                       \
-    X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) \
-        X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(cbrt) X(erf) X(erfc)
+    X(expm1)                                                                                       \
+    X(log)                                                                                         \
+    X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) \
+        X(asinh) X(acosh) X(atanh) X(cbrt) X(erf) X(erfc)
 #define ALL_FUNCTIONS(X) VECTOR_FUNCTIONS(X) X(lgamma) X(tgamma)
 
 #ifdef __x86_64__
