@@ -59,6 +59,7 @@ void refuse_divergent_barriers(struct unit *unit, const struct kernel *kernel);
 void build_group_runner(struct unit *unit, struct kernel *kernel);
 void build_stubs(struct unit *unit, kernel_list kernels, image_list images);
 
+unsigned count_allocas(LLVMValueRef function);
 uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
 /* Whether it loads from a fixed place in an indirect argument, which may be done at any time. */
 bool is_argument_load(const struct unit *unit, LLVMValueRef value);

@@ -63,6 +63,14 @@ struct cut {
 enum { FLAG_BYTES = 4 };
 static inline uint64_t flag_offset(unsigned barrier) { return FLAG_BYTES * (barrier + 1); }
 
+/* Adds barriers to the body, where they make its accesses contiguous. */
+void turn_strided_loops(struct unit *unit, struct kernel *kernel);
+
+/* The ways in which a comparison's operand on `side` may lie, against the other, when it holds. */
+enum { BELOW = 1, EQUAL = 2, ABOVE = 4, ANYWHERE = 7 };
+unsigned comparison_ways(LLVMValueRef comparison, unsigned side);
+bool is_unsigned_comparison(LLVMValueRef comparison);
+
 /* Fills in all up to `saved_bytes`. */
 void plan_crossings(struct unit *unit, struct cut *cut);
 /* Builds a replacement before each use of `value` outside its own block. */

@@ -271,7 +271,7 @@ static void drop_needless_markers(struct unit *unit, LLVMValueRef body) {
     }
 }
 
-static unsigned count_allocas(LLVMValueRef function) {
+unsigned count_allocas(LLVMValueRef function) {
     unsigned count = 0;
     for_each_instruction (inst, function) count += opcode_of(inst) == LLVMAlloca;
     return count;

@@ -201,9 +201,6 @@ static LLVMValueRef build_addend(const struct invocation *call, LLVMValueRef sum
                           build_wide(call, operand(sum, !side), true), "");
 }
 
-/* The ways in which an id may compare with a bound. */
-enum { BELOW = 1, EQUAL = 2, ABOVE = 4, ANYWHERE = 7 };
-
 static unsigned ways_of(LLVMIntPredicate predicate) {
     switch (predicate) {
     case LLVMIntEQ: return EQUAL;
@@ -216,6 +213,16 @@ static unsigned ways_of(LLVMIntPredicate predicate) {
     case LLVMIntUGT: return ABOVE;
     default: return ABOVE | EQUAL;
     }
+}
+
+unsigned comparison_ways(LLVMValueRef comparison, unsigned side) {
+    unsigned ways = ways_of(LLVMGetICmpPredicate(comparison));
+    return side ? (ways & EQUAL) | (ways & BELOW ? ABOVE : 0) | (ways & ABOVE ? BELOW : 0) : ways;
+}
+
+bool is_unsigned_comparison(LLVMValueRef comparison) {
+    return LLVMGetICmpPredicate(comparison) >= LLVMIntUGT &&
+           LLVMGetICmpPredicate(comparison) <= LLVMIntULE;
 }
 
 /* A comparison of an id with a value of the group. */
@@ -234,15 +241,9 @@ static bool is_id_test(const struct unit *unit, LLVMValueRef inst, struct id_tes
     unsigned side = is_for_group(unit, operand(inst, 0), 0);
     if (!is_for_group(unit, operand(inst, !side), 0) || !is_id_sum(unit, operand(inst, side), &sum))
         return false;
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(inst);
-    unsigned ways = ways_of(predicate);
-    if (side) ways = (ways & EQUAL) | (ways & BELOW ? ABOVE : 0) | (ways & ABOVE ? BELOW : 0);
-    *test = (struct id_test){inst,
-                             operand(inst, side),
-                             operand(inst, !side),
-                             sum.axis,
-                             predicate >= LLVMIntUGT && predicate <= LLVMIntULE,
-                             ways};
+
+    *test = (struct id_test){inst,     operand(inst, side),          operand(inst, !side),
+                             sum.axis, is_unsigned_comparison(inst), comparison_ways(inst, side)};
     return !test->is_unsigned || sum.is_never_negative;
 }
 

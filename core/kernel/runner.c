@@ -348,6 +348,7 @@ static bool can_merge_groups(const struct kernel *kernel) {
 }
 
 void build_group_runner(struct unit *unit, struct kernel *kernel) {
+    turn_strided_loops(unit, kernel);
     const struct variation *variation = analyse_variation(unit, kernel);
     struct runner runner = {
         unit,

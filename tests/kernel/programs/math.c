@@ -9,15 +9,12 @@
 
 enum { N = 2048 };
 
+// clang-format off
 #define UNARY(X)                                                                                   \
-    X(sin)                                                                                         \
-    X(cos)                                                                                         \
-    X(tan)                                                                                         \
-    X(asin)                                                                                        \
-    X(acos)                                                                                        \
-    X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) X(log)      \
-        X(log2) X(log10) X(log1p) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(floor) X(ceil)        \
-            X(trunc) X(round) X(rint) X(fabs) X(logb)
+    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh)         \
+    X(atanh) X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sqrt) X(cbrt) X(erf)       \
+    X(erfc) X(tgamma) X(floor) X(ceil) X(trunc) X(round) X(rint) X(fabs) X(logb)
+// clang-format on
 #define BINARY(X) X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fmin) X(fmax) X(fdim) X(copysign)
 
 #define NUMBER(name) name##_number,
