@@ -22,13 +22,18 @@ add_lit_test(gcc "${LOCKSTEP_GCC}")
 add_lit_test(clang "${LOCKSTEP_CLANG}")
 add_lit_test(ir "")
 
-function(add_cases_test name)
+function(add_cases_test name threads)
   add_test(NAME cases.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cases/run.py" "${LOCKSTEP}"
     "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" ${ARGN})
+  set_tests_properties(cases.${name} PROPERTIES
+    ENVIRONMENT "LOCKSTEP_DEVICE=cpu;LOCKSTEP_THREADS=${threads}")
 endfunction()
 
-set(NOT_LANDED "--skip=kernel")
-add_cases_test(dispatch ${NOT_LANDED})
-add_cases_test(narrow --opt=0 --isa=sse2 --gang=4 ${NOT_LANDED})
-add_cases_test(wide --opt=3 --isa=host --gang=64 --cflags=-g ${NOT_LANDED})
-add_cases_test(plain --plain --only=^spmd/ --skip=gang_is_real)
+add_cases_test(dispatch 2)
+add_cases_test(narrow 1 --opt=0 --isa=sse2 --gang=4)
+add_cases_test(wide 7 --opt=3 --isa=host --gang=64 --cflags=-g)
+add_cases_test(plain 2 --plain --only=^spmd/ --skip=gang_is_real)
+
+add_test(NAME gpu COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernel/gpu/bundle" --run "${LOCKSTEP}"
+  "${CMAKE_CURRENT_BINARY_DIR}/gpu")
+set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)

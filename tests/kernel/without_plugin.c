@@ -2,9 +2,9 @@
  * or one in C++, can still launch a kernel that was built with it.
  * RUN: %compile -O2 %isa=sse2 -DDEFINE_KERNEL -c %s -o %t.o
  * RUN: %plain -std=c11 -Wall -Wextra -Wpedantic -Werror -c %s -o %t.main.o
- * RUN: %compile %t.main.o %t.o -o %t && env LOCKSTEP_DEVICE=cpu %t
+ * RUN: %compile %t.main.o %t.o -o %t && %t
  * RUN: %plain -x c++ -Wall -Werror -fno-exceptions -c %s -o %t.main.o
- * RUN: %compile %t.main.o %t.o -o %t && env LOCKSTEP_DEVICE=cpu %t
+ * RUN: %compile %t.main.o %t.o -o %t && %t
  * RUN: not --crash %t plain 2>&1 | grep "a kernel was called outside ls_launch"
  * RUN: not --crash %t compiled 2>&1 | grep "the kernel 'compiled' was called outside ls_launch"
  * RUN: not --crash %t helper 2>&1 | grep "'helper' uses what only a kernel has"
