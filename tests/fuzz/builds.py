@@ -43,10 +43,13 @@ class BuildError(Exception):
         telling = re.compile(r"Assertion|ERROR|runtime error|error:|undefined reference")
         line = next(filter(telling.search, lines), lines[0])
         super().__init__(re.sub(r"^.*?error: |\d+", "", line)[:200])
+        blamed = re.search(r"program_(\d+)\.c:", line)
+        self.seed = int(blamed[1]) if blamed else None
 
 
 def source_of(programs: Programs) -> str:
-    return '#include "harness.h"\n' + "".join(programs.values())
+    texts = (f'#line 5 "program_{seed}.c"\n{text}' for seed, text in programs.items())
+    return '#include "harness.h"\n' + "".join(texts)
 
 
 def call(command: list[str]) -> str:
@@ -71,18 +74,22 @@ class Builder:
     def results(self, command: list[str], programs: Programs, runs: bool = True) -> dict[int, str]:
         source, binary = self.scratch / "batch.c", str(self.scratch / "batch")
         source.write_text(source_of(programs))
-        call([*command, *COMMON_FLAGS, str(source), self.harness, "-o", binary, "-lm"])
+        rest = [self.harness, "-lm"] if runs else ["-S"]
+        call([*command, *COMMON_FLAGS, str(source), "-o", binary, *rest])
         lines = call([binary]).splitlines() if runs else []
         return {int(seed): result for seed, result in (line.split(" ", 1) for line in lines)}
 
     def faults(self, command: list[str], programs: Programs, runs: bool) -> dict[int, str]:
-        """What is wrong with each faulty program. Halves a batch that does not build."""
+        """What is wrong with each faulty program. Splits a batch that does not build."""
         try:
             got = self.results([self.lockstep, *command], programs, runs)
         except BuildError as error:
             if len(programs) == 1:
                 return dict.fromkeys(programs, f"does not build: {error}")
             items, half = list(programs.items()), len(programs) // 2
+            if error.seed in programs:
+                items.sort(key=lambda item: item[0] != error.seed)
+                half = 1
             found = self.faults(command, dict(items[:half]), runs)
             found |= self.faults(command, dict(items[half:]), runs)
             return found or {items[0][0]: f"builds only apart from its batch: {error}"}

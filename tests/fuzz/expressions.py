@@ -74,7 +74,7 @@ def below(scope: Scope, limit: int) -> Node:
 
 def condition(scope: Scope) -> Node:
     inner = scope.shallower()
-    if scope.depth > 1 and scope.chance(0.3):
+    if scope.depth > 0 and scope.chance(0.2):
         left, right = (condition(inner.steady(scope.is_steady or scope.chance(0.2))) for _ in "lr")
         operator = scope.pick(["&&", "&&", "||", "||", "&", "|", "^"])
         return code(f"($ {operator} $)", left, right).or_else(left, right)

@@ -1,9 +1,7 @@
 """Callees. Seen from outside they have no side effects, so expressions may call them."""
 
-from dataclasses import replace
-
 from expressions import below, condition, converted, value
-from scope import I32, SCALARS, U32, Function, Maker, Program, Scope, Type, variable
+from scope import I32, SCALARS, U32, Function, Maker, Scope, Type, variable
 from statements import absorb, statement
 from tree import Node, Text, code, joined
 from variables import declare, new_struct
@@ -101,6 +99,6 @@ def with_result_pointer(scope: Scope) -> Function:
 MAKERS = {direct: 8, through_pointer: 1, recursive: 2, on_structs: 2, with_result_pointer: 2}
 
 
-def add_function(program: Program) -> None:
-    scope = replace(Scope(program), trips=8, nesting=1)
-    program.functions.append(scope.pick_maker(MAKERS)(scope))
+def add_function(caller: Scope) -> None:
+    scope = Scope(caller.program, trips=8, nesting=1, depth=caller.depth)
+    scope.program.functions.append(scope.pick_maker(MAKERS)(scope))

@@ -68,10 +68,12 @@ def new_loop(scope: Scope) -> Loop:
     return Loop(f"{macro}_2d ({rows}, {columns})", at, [row, column], True, is_parallel)
 
 
-def owned_layout(scope: Scope, loop: Loop) -> tuple[str, str, int]:
+def owned_layout(scope: Scope, loop: Loop, may_be_irregular: bool) -> tuple[str, str, int]:
     """An index that no two iterations share, with $ for a part; the length; the number of parts."""
     at, parts = loop.at, scope.pick([2, 2, 3, 3, 4, 5, 8])
-    if scope.chance(0.07):
+    if may_be_irregular and scope.chance(0.05):
+        return f"({at} + q) % n + $", "n", 1
+    if may_be_irregular and scope.chance(0.07):
         return f"{loop.array(scope, 'SHUFFLED', I32, 'n')}[{at}] + $", "n", 1
     return scope.pick(
         [
@@ -84,18 +86,15 @@ def owned_layout(scope: Scope, loop: Loop) -> tuple[str, str, int]:
             (f"(n - 1 - {at}) * {parts} + $", f"n * {parts}", parts),
             (f"$ * n + {at}", f"n * {parts}", parts),
             (f"{at} * (q + 2) + $", "n * (q + 2)", 2),
-            (f"({at} + q) % n + $", "n", 1),
         ]
     )
 
 
-def part(scope: Scope, parts: int) -> Text:
-    return below(scope, parts) if parts > 1 and scope.chance(0.4) else str(scope.number(0, parts - 1))
-
-
 def owned(scope: Scope, loop: Loop, kind: str, type: Type | None = None) -> list[Place]:
     """Elements of which each belongs to one iteration."""
-    index, length, parts = owned_layout(scope, loop)
+    # Threads may update only what is plainly linear, unless the order does not matter.
+    is_free = kind == "IN" or not loop.is_parallel
+    index, length, parts = owned_layout(scope, loop, is_free)
     is_record = not type and scope.chance(0.12)
     type = type or scope.pick(SCALARS)
     element = RECORD.name if is_record else type
@@ -105,11 +104,16 @@ def owned(scope: Scope, loop: Loop, kind: str, type: Type | None = None) -> list
         loop.parameters[f"{element} *{names[1]}"] = loop.parameters[f"{element} *{names[0]}"]
 
     def spell(scope: Scope) -> Node:
-        return code(f"{scope.pick(names)}[{index}]", part(scope, parts))
+        is_computed = is_free and parts > 1 and scope.chance(0.4)
+        part = below(scope, parts) if is_computed else str(scope.number(0, parts - 1))
+        return code(f"{scope.pick(names)}[{index}]", part)
 
     places = [Place(type, spell)]
     if is_record:
-        places = scope.program.random.sample(RECORD.places(spell), 3)
+        members = [member for member in RECORD.members if is_free or not member.length]
+        places = [member.place(spell) for member in scope.program.random.sample(members, 3)]
+    if not is_free:
+        places = [replace(place, is_addressable=False) for place in places]
     return [replace(place, is_writable=kind == "OUT") for place in places]
 
 

@@ -15,17 +15,17 @@ UNIFORMS = {"n": I32, "width": I32, "height": I32, "q": I32, "wide": I64, "scale
 
 
 def loop_body(scope: Scope, loop: Loop) -> Node:
-    effects = tuple(share(scope, loop) for _ in range(scope.pick([0, 0, 1, 1, 2, 3])))
+    effects = tuple(share(scope, loop) for _ in range(scope.pick([0, 0, 1, 1, 1, 2, 3])))
     inputs = [place for _ in range(scope.number(1, 2)) for place in owned(scope, loop, "IN")]
     inputs += [shared_input(scope, loop) for _ in range(scope.number(0, 2))]
     outputs = [place for _ in range(scope.number(0, 2)) for place in owned(scope, loop, "OUT")]
     result = owned(scope, loop, "OUT", U32)[0]
     outer = scope.having(*loop.indices, *inputs, *inputs, *outputs)
     outer = replace(outer, effects=effects, may_observe_lanes=not loop.is_parallel and scope.chance(0.2))
-    declarations, inner = declare(outer, scope.number(1, 3))
+    declarations, inner = declare(outer, scope.pick([0, 1, 1, 2, 3]))
     inner = inner.jumping({"continue": fixed("continue;")})
 
-    scope.program.statements_left = scope.number(2, 10)
+    scope.program.statements_left = scope.pick([1, 1, 2, 2, 3, 3, 4, 5, 7, 10])
     statements: list[Text] = []
     while scope.program.statements_left > 0:
         statements.append(statement(inner))
@@ -43,9 +43,9 @@ def generate(seed: int) -> Node:
     """Defines `pSEED`, a function of a `struct trial`. All its other names begin likewise."""
     program = Program(seed)
     places = [variable(name, t, is_writable=False, is_steady=True) for name, t in UNIFORMS.items()]
-    scope = Scope(program).having(*places[:1], *places[3:])
-    for _ in range(scope.pick([0, 0, 0, 1, 1, 2])):
-        add_function(program)
+    scope = Scope(program, depth=program.random.choice([1, 1, 2])).having(*places[:1], *places[3:])
+    for _ in range(scope.pick([0, 0, 0, 0, 1, 1, 2])):
+        add_function(scope)
 
     loop = new_loop(scope)
     text = code(f"{loop.head} $", loop_body(scope, loop))

@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--cc", default="gcc,clang-22", help="the first also makes the plain build")
     option("--opt", default="0,1,2,2,3,s")
     option("--isa", default=",".join(runnable_levels()), help="others are built but not run")
-    option("--gang", default="auto,auto,auto,auto,1,2,4,8,16,32,64")
+    option("--gang", default="auto,auto,auto,auto,auto,auto,1,2,4,4,8,8,16,32,64")
     option("--keep", type=Path, help="a folder for the faulty programs")
     option("--reduce", action="store_true", help="make each faulty program small first")
     option("--self-check", action="store_true", help="test the generator, with sanitizers")
@@ -42,9 +42,9 @@ def runs_here(command: list[str]) -> bool:
 
 def shrink(builder: Builder, command: list[str], seed: int, program: Node, fault: str) -> None:
     def is_still_faulty() -> bool:
-        programs = {seed: str(program)}
+        runs = not fault.startswith("does not build")
         try:
-            return builder.faults(command, programs, runs_here(command)).get(seed) == fault
+            return builder.faults(command, {seed: str(program)}, runs).get(seed) == fault
         except BuildError:
             return False
 

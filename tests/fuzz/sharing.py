@@ -95,16 +95,17 @@ def reduction(scope: Scope, loop: Loop) -> Maker:
 def arg_extreme(scope: Scope, loop: Loop) -> Maker:
     type, operator = scope.pick(NUMBERS), scope.pick(["<", ">", "<=", ">="])
     best, where = outer_local(scope, loop, type), outer_local(scope, loop, I64, "-1")
-    others = [(outer_local(scope, loop, t), t) for t in [scope.pick(SCALARS)] * scope.number(0, 1)]
+    others = [outer_local(scope, loop, scope.pick(SCALARS)) for _ in range(scope.number(0, 1))]
 
     def make(scope: Scope) -> Node:
         stores = [code(f"{best} = e;"), code(f"{where} = {loop.at};").or_else("")]
-        stores += [code(f"{name} = $;", value(scope, t)).or_else("") for name, t in others]
+        stores += [code(f"{name} = h;").or_else("") for name in others]
         scope.program.random.shuffle(stores)
         key = term(scope, type) if scope.chance(0.5) else value(scope, type)
-        also = code(" && $", condition(scope)).or_else("") if scope.chance(0.2) else ""
-        form = f"{{ {type} e = $; if (e {operator} {best}$) {{ $ }} }}"
-        return code(form, key, also, joined(stores, " "))
+        test = f"e {operator} {best}"
+        test = scope.pick([test, test, test, f"{test} && valid", f"valid && {test}"])
+        form = f"{{ {type} e = $; _Bool valid = $; if ({test}) {{ $ }} }}"
+        return code(form, key, condition(scope), joined(stores, " "))
 
     return once(make)
 
