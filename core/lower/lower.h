@@ -5,6 +5,7 @@
 #include "support/vectors.h"
 
 void lower_builtins(struct unit *unit);
+void scalarise_single_addresses(struct unit *unit);
 void optimise(struct unit *unit);
 
 #endif

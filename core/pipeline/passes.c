@@ -20,6 +20,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "vectorise", vectorise_entries},
     {STAGE_CPU, "atomics", lower_group_atomics},
     {STAGE_CPU, "builtins", lower_builtins},
+    {STAGE_CPU, "single-lanes", scalarise_single_addresses},
     {STAGE_CPU, "optimise", optimise},
     {0},
 };
