@@ -32,6 +32,8 @@ if ptxas:
     config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
 
 config.substitutions += [
+    ("%same_as_plain", "%t > %t.got && %t.plain > %t.want && diff %t.want %t.got"),
+    (r"%both (.*)", r"%plain \1 -O0 -o %t.plain -lm && %compile %isa=%best_isa \1 -o %t -lm"),
     ("%assemble_ptx", ASSEMBLE if ptxas else "test -s"),
     ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),

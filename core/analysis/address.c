@@ -81,6 +81,21 @@ static bool computed_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth) {
     return true;
 }
 
+static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps) {
+    if (a == b || ++*steps > MAX_STEPS) return true;
+    if (!LLVMIsAInstruction(a) || !LLVMIsAInstruction(b) || LLVMTypeOf(a) != LLVMTypeOf(b))
+        return false;
+    if (LLVMIsAPHINode(a) || LLVMIsAPHINode(b)) return is_choice(a) && is_choice(b);
+    if (opcode_of(a) != opcode_of(b) || operand_count(a) != operand_count(b) ||
+        LLVMIsAAllocaInst(a))
+        return false;
+    for (unsigned i = 0; i < operand_count(a); i++)
+        if (!resembles(operand(a, i), operand(b, i), steps)) return false;
+    return true;
+}
+
+bool may_be_twins(LLVMValueRef a, LLVMValueRef b) { return resembles(a, b, &(unsigned){0}); }
+
 static LLVMValueRef representative(struct address_reader *reader, LLVMValueRef value) {
     if (!reader->is_lenient || !LLVMIsAInstruction(value)) return value;
     reader->representatives.arena = reader->arena;

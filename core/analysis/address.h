@@ -61,6 +61,9 @@ struct address_reader {
 };
 
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer);
+/* Whether they may be two copies of one expression. Where it branches or calls, nothing proves it.
+ */
+bool may_be_twins(LLVMValueRef a, LLVMValueRef b);
 /* Adds `scale` times `term`, and drops what cancels. */
 void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale);
 bool same_terms(polynomial a, polynomial b);

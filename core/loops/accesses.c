@@ -67,7 +67,7 @@ static void sort_term(struct sharing *sharing, struct family *family, struct ter
     push(sharing->arena, *kind, term);
 }
 
-static LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base) {
+LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base) {
     int number = sharing->loop ? parameter_number(base) : -1;
     return number < 0 ? base : underlying_pointer(operand(sharing->loop->call, number));
 }

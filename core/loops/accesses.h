@@ -39,6 +39,7 @@ struct sharing {
 };
 
 void collect_accesses(struct sharing *sharing);
+LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base);
 /* Whether it can be computed before a row's first iteration. */
 bool is_invariant(struct sharing *sharing, LLVMValueRef value);
 bool depends_on_row(struct sharing *sharing, LLVMValueRef value);

@@ -6,9 +6,10 @@ enum { DEEPEST_VOTE = 8 };
 
 static bool is_truth_value(LLVMValueRef value) {
     int64_t constant;
-    if (is_const_int(value, &constant) && (constant == 0 || constant == 1)) return true;
     while (LLVMIsAZExtInst(value)) value = operand(value, 0);
-    return bits_of(value) == 1;
+    if (opcode_of(value) == LLVMAnd) value = operand(value, !LLVMIsConstant(operand(value, 0)));
+    return bits_of(value) == 1 ||
+           (is_const_int(value, &constant) && (constant == 0 || constant == 1));
 }
 
 static bool is_truth_test(LLVMValueRef inst) {
@@ -28,7 +29,8 @@ static bool is_used_as_truth(struct arena *arena, const struct chain *chain) {
     for (unsigned next = 0; next < copies.count; next++)
         for_each_user (user, copies.at[next]) {
             if (user == chain->store || is_truth_test(user)) continue;
-            if (!is_choice(user)) return false;
+            /* GCC turns "a || b" into "(a | b) != 0". */
+            if (!is_choice(user) && opcode_of(user) != LLVMOr) return false;
             if (map_add(&is_copy, user)) push(arena, copies, user);
         }
     value_list sources = {0};
@@ -103,6 +105,9 @@ static bool classify_accumulated(const struct unit *unit, struct carried *carrie
     bool is_sum = carried->combiner == COMBINE_ADD && !is_floating(carried->type);
     bool is_pointer = LLVMGetTypeKind(carried->type) == LLVMPointerTypeKind;
     carried->kind = chain->reads.count || is_pointer ? CARRIED_RUNNING_SUM : CARRIED_REDUCTION;
+    /* A lane's part may overflow where the whole does not. */
+    if (carried->kind == CARRIED_REDUCTION)
+        for_each (operation, chain->operations) drop_wrap_flags(*operation);
     return is_sum || !chain->reads.count;
 }
 

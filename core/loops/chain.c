@@ -12,6 +12,14 @@ LLVMValueRef without_extensions(LLVMValueRef value) {
     return value;
 }
 
+void drop_wrap_flags(LLVMValueRef inst) {
+    LLVMOpcode opcode = opcode_of(inst);
+    if (opcode == LLVMGetElementPtr) LLVMGEPSetNoWrapFlags(inst, 0);
+    if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul) return;
+    LLVMSetNSW(inst, false);
+    LLVMSetNUW(inst, false);
+}
+
 static struct map dependents_of(struct arena *arena, LLVMValueRef value) {
     struct map found = {.arena = arena};
     value_list pending = {0};

@@ -30,6 +30,7 @@ int linked_operand(const struct chain *chain, LLVMValueRef inst);
 /* Whether the chain only combines other values into its own, and in one way. */
 bool find_combiner(const struct unit *unit, const struct chain *chain, enum combiner *combiner);
 LLVMValueRef without_extensions(LLVMValueRef value);
+void drop_wrap_flags(LLVMValueRef inst);
 
 /* What depends on the carried local's old value, through data or control: that is what varies. */
 const struct shapes *trace_carried(struct unit *unit, const struct foreach *loop,

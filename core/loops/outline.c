@@ -123,6 +123,32 @@ static void take_private_locals(struct unit *unit, const struct foreach_blocks *
             move_before(unit, *local, LLVMGetFirstInstruction(blocks->body));
 }
 
+static LLVMValueRef copy_address(struct unit *unit, LLVMValueRef address) {
+    if (!LLVMIsAGetElementPtrInst(address)) return address;
+    LLVMValueRef copy = LLVMInstructionClone(address);
+    LLVMSetOperand(copy, 0, copy_address(unit, operand(address, 0)));
+    LLVMInsertIntoBuilder(unit->builder, copy);
+    return copy;
+}
+
+/* The body must take an outer array as one pointer, or its parts would seem unrelated. */
+static void take_addresses_in_locals(struct unit *unit, const struct foreach_blocks *blocks,
+                                     const struct map *inside) {
+    struct map copies = {.arena = unit->arena};
+    build_before(unit, LLVMGetFirstInstruction(blocks->body));
+    for_each (block, blocks->inside)
+        for_each_in_block (inst, *block)
+            for (unsigned i = 0; i < operand_count(inst); i++) {
+                LLVMValueRef address = LLVMIsAGetElementPtrInst(operand(inst, i));
+                if (!address || is_used_in(inside, address) ||
+                    !LLVMIsAAllocaInst(underlying_pointer(address)))
+                    continue;
+                if (!map_get(&copies, address))
+                    map_set(&copies, address, copy_address(unit, address));
+                LLVMSetOperand(inst, i, map_get(&copies, address));
+            }
+}
+
 static void add_carried(struct unit *unit, struct foreach *loop,
                         const struct foreach_blocks *blocks, const struct map *inside,
                         value_list *leading) {
@@ -147,6 +173,7 @@ struct foreach *outline_foreach(struct unit *unit, LLVMValueRef marker) {
     struct foreach_blocks blocks = isolate_foreach(unit, marker);
     struct map inside = {.arena = unit->arena};
     for_each (block, blocks.inside) map_add(&inside, *block);
+    take_addresses_in_locals(unit, &blocks, &inside);
     take_private_locals(unit, &blocks, &inside);
 
     value_list leading = {0};

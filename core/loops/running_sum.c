@@ -10,14 +10,6 @@
 
 enum { DEEPEST_HOIST = 12, LARGEST_EXACT_STEP = 1 << 20 };
 
-static void drop_wrap_flags(LLVMValueRef inst) {
-    LLVMOpcode opcode = opcode_of(inst);
-    if (opcode == LLVMGetElementPtr) LLVMGEPSetNoWrapFlags(inst, 0);
-    if (opcode != LLVMAdd && opcode != LLVMSub) return;
-    LLVMSetNSW(inst, false);
-    LLVMSetNUW(inst, false);
-}
-
 static bool cannot_wrap(const struct chain *chain) {
     for_each (operation, chain->operations)
         if (LLVMIsAGetElementPtrInst(*operation) || !LLVMGetNSW(*operation)) return false;

@@ -71,12 +71,42 @@ static bool any_acts_per_lane(const struct shapes *shapes, value_list members) {
     return false;
 }
 
+/* The index of "table[bin(x)] = table[bin(x)] + 1" is computed twice, and so may be that of "++".
+ * If it branches, the load is in another family than the store. */
+static void add_twin_loads(const struct sharing *sharing, const struct family *family,
+                           LLVMValueRef store, value_list *members) {
+    for_each (other, sharing->families) {
+        if (*other == family || !(*other)->is_irregular || !(*other)->has_load) continue;
+        for_each (access, (*other)->accesses)
+            if (!access->is_store && may_be_twins(address_of(access->inst), address_of(store)) &&
+                may_come_before(sharing->shapes->cfg, access->inst, store))
+                push(sharing->arena, *members, access->inst);
+    }
+}
+
+/* Whether one of the accesses may read what a later one writes. */
+static bool holds_update(const struct cfg *cfg, value_list accesses) {
+    LLVMValueRef first_load = NULL, last_store = NULL;
+    for_each (access, accesses) {
+        if (LLVMIsAStoreInst(*access)) last_store = *access;
+        if (LLVMIsALoadInst(*access) && !first_load) first_load = *access;
+    }
+    return first_load && may_come_before(cfg, first_load, last_store);
+}
+
+/* As in a[i * width + j], whatever j is. */
+static bool lies_in_own_row(const struct family *family, const struct access *access) {
+    int64_t stride;
+    return family->x_terms.count &&
+           (!has_constant_stride(family->x_terms, &stride) || llabs(stride) > access->bytes);
+}
+
 static void order_store(struct orderer *orderer, const struct family *family,
                         const struct access *store, struct map *is_done) {
     struct sharing *sharing = orderer->sharing;
     const struct shapes *shapes = sharing->shapes;
     value_list members = {0};
-    bool is_in_loop = false, has_load = false;
+    bool is_in_loop = false;
     for_each (access, family->accesses) {
         if (access->offset >= store->offset + store->bytes ||
             store->offset >= access->offset + access->bytes)
@@ -85,12 +115,22 @@ static void order_store(struct orderer *orderer, const struct family *family,
         if (access->offset == store->offset && access->bytes == store->bytes)
             map_add(is_done, access->inst);
         is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
-        has_load |= !access->is_store;
     }
-    if (!any_acts_per_lane(shapes, members) || (is_threaded(sharing) && !has_load)) return;
+    if (!any_acts_per_lane(shapes, members)) return;
     if (members.count == 2 && is_order_free(sharing, members.at[0], members.at[1])) {
         push(sharing->arena, orderer->free_updates,
              {.load = members.at[0], .store = members.at[1]});
+        return;
+    }
+    bool is_update = holds_update(shapes->cfg, members);
+    unsigned certain = members.count;
+    if (!is_update && family->is_irregular) add_twin_loads(sharing, family, store->inst, &members);
+    if (is_threaded(sharing)) {
+        /* No atomic operation can stand for two addresses that may differ. */
+        sharing->loop->is_serial |= members.count > certain;
+        bool is_scratch = members.count > 1 && !family->is_irregular && family->has_load;
+        if ((is_update || is_scratch) && !lies_in_own_row(family, store))
+            orderer->failure = members.at[certain - 1];
         return;
     }
     bool is_same_value =
@@ -124,7 +164,7 @@ static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map
     unsigned families = 0;
     bool has_load = false;
     for_each (family, sharing->families) {
-        if ((*family)->base != base) continue;
+        if ((*family)->origin != origin_outside(sharing, base)) continue;
         families++;
         has_load |= (*family)->has_load;
         for_each (access, (*family)->accesses) push(sharing->arena, members, access->inst);

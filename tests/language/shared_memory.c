@@ -1,0 +1,225 @@
+/* Memory that iterations share. */
+// RUN: %both -O2 -ffp-contract=off %s
+// RUN: %same_as_plain
+#include "trial.h"
+
+struct bin {
+    int count, sum, low;
+    unsigned odd : 4, even : 4;
+};
+
+static int calls;
+static __attribute__((noinline)) void count_in(int *table, int key) { table[key]++; }
+static void count_digits(int *table, int value) {
+    table[value % 10]++;
+    if (value >= 10) count_digits(table, value / 10);
+}
+static int next_ticket(void) { return calls++; }
+
+TRIAL(histograms) {
+    int local[10] = {0};
+    float weights[4] = {0};
+    foreach (i, 0, n) {
+        local[in[i] / 10]++;
+        weights[in[i] % 4] += real[i];
+        out[in[i]] += i;
+        count_in(out + 100, in[i] % 3);
+        count_digits(out + 200, in[i] * 7);
+    }
+    return local[3] + 100 * local[9] + weights[1];
+}
+
+TRIAL(neighbouring_bins) {
+    foreach (i, 0, n) {
+        out[in[i] % 8] += 3;
+        out[in[i] % 8 + 1] += 1;
+        for (int k = 0; k < in[i] % 4; k++) out[100 + in[i + k] % 5]--;
+    }
+    return 0;
+}
+
+static int digits_of(int x) {
+    int count = 1;
+    while (x /= 10) count++;
+    return count;
+}
+
+TRIAL(bins_chosen_by_branches) {
+    foreach (i, 0, n) {
+        out[in[i] ? 100 / in[i] : 0]++;
+        out[200 + digits_of(in[i] * i)] = out[200 + digits_of(in[i] * i)] + i;
+    }
+    parallel_foreach (i, 0, n) out[300 + (in[i] ? 100 / in[i] : 0)]++;
+    return 0;
+}
+
+TRIAL(bins_of_structs) {
+    struct bin bins[5] = {0};
+    foreach (i, 0, n) {
+        struct bin *bin = &bins[in[i] % 5];
+        bin->count++;
+        bin->sum += in[i];
+        if (in[i] - 50 < bin->low) bin->low = in[i] - 50;
+        if (i % 2)
+            bin->odd++;
+        else
+            bin->even++;
+    }
+    for (int k = 0; k < 5; k++)
+        out[k] = bins[k].count + bins[k].sum * 3 + bins[k].low * 5 + bins[k].odd * 7 + bins[k].even;
+    return 0;
+}
+
+TRIAL(linear_but_shared) {
+    foreach (i, 0, n) {
+        out[i / 4] += in[i];
+        out[1000 + (i >> 5)] |= (in[i] & 1) << (i & 15);
+        out[2000 + i * (n % 2)] += in[i];
+    }
+    return 0;
+}
+
+TRIAL(overlapping_windows) {
+    foreach (i, 0, n)
+        for (int k = 0; k < 4; k++) out[i + k] += in[i] * k;
+    return 0;
+}
+
+TRIAL(updates_in_order) {
+    int ends[4] = {1000, 1400, 1800, 2200};
+    calls = 0;
+    foreach (i, 0, n) {
+        out[in[i] % 7] = (out[in[i] % 7] * 3 + i) % 1009;
+        out[ends[in[i] % 4]++] = i;
+        out[3000 + i] = next_ticket();
+    }
+    return calls;
+}
+
+TRIAL(ordered_in_an_inner_loop) {
+    int ends[2] = {1000, 2500};
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) {
+            out[in[i + k] % 3] = (out[in[i + k] % 3] * 5 + k) % 1009;
+            out[ends[in[i + k] % 2]++] = i;
+        }
+    return ends[0];
+}
+
+TRIAL(linked_buckets) {
+    int *head = out, *next = out + 100;
+    foreach (i, 0, n) {
+        next[i] = head[in[i] % 9];
+        head[in[i] % 9] = i;
+    }
+    return 0;
+}
+
+TRIAL(latest_store_stays) {
+    foreach (i, 0, n) {
+        out[in[i] % 11] = i;
+        if (in[i] > 70) out[20] = i;
+        out[30 + i / 3] = in[i];
+        for (int k = 0; k < in[i] % 3; k++) out[200 + in[i + k] % 6] = i * 4 + k;
+        for (int k = 0; k < 3; k++) out[1000 + i + k] = i * 4 + k;
+    }
+    return 0;
+}
+
+TRIAL(depth_buffer) {
+    int *depth = out, *owner = out + 100;
+    foreach (i, 0, n) {
+        int pixel = in[i] % 6, z = in[i + 1];
+        if (z > depth[pixel]) {
+            depth[pixel] = z;
+            owner[pixel] = i;
+        }
+    }
+    return 0;
+}
+
+TRIAL(first_visit) {
+    char seen[100] = {0};
+    int distinct = 0;
+    foreach (i, 0, n)
+        if (!seen[in[i]]) {
+            seen[in[i]] = 1;
+            distinct++;
+            out[i] = -1;
+        }
+    return distinct;
+}
+
+TRIAL(run_time_distances) {
+    for (int k = -20; k <= 20; k += 1 + (k > 3)) {
+        int *a = out + 100;
+        foreach (i, 0, n) a[i] = (in[i] + a[i - k]) % 1000;
+        foreach (i, 0, n) a[2 * i + k] = (a[2 * i] + 1) % 1000;
+        foreach (i, 0, n) a[i] ^= a[k + 20];
+    }
+    return 0;
+}
+
+TRIAL(reversal) {
+    foreach (i, 0, n / 2) {
+        int t = out[i] + i;
+        out[i] = out[n - 1 - i];
+        out[n - 1 - i] = t;
+    }
+    foreach (i, 0, n) out[1000 + i] = out[1000 + n - 1 - i] + i;
+    return 0;
+}
+
+TRIAL(rows_from_rows) {
+    int width = n % 23 + 1;
+    for (int y = 1; y < 9; y++)
+        foreach (x, 0, width) out[y * width + x] += out[(y - 1) * width + x] + in[x];
+    foreach_2d (y, 1, 9, x, 0, width) out[1000 + y * width + x] += out[1000 + (y - 1) * width + x];
+    return 0;
+}
+
+TRIAL(sums_of_rows_and_columns) {
+    foreach_2d (y, 0, n / 10, x, 0, 27) {
+        out[y] += in[y * 27 + x];
+        out[100 + x] += in[y * 27 + x];
+        out[200 + x + y] ^= in[y * 27 + x];
+    }
+    return 0;
+}
+
+TRIAL(under_threads) {
+    float weights[4] = {0};
+    parallel_foreach (i, 0, n * 10) {
+        out[in[i] % 10]++;
+        weights[in[i] % 4] += real[i];
+        if (in[i] > out[20 + i % 3]) out[20 + i % 3] = in[i];
+        out[30] += in[i];
+        out[100 + (i + 7) % (n * 10)] = i;
+    }
+    return weights[0] + weights[3];
+}
+
+TRIAL(own_element_under_threads) {
+    parallel_foreach (i, 0, n) {
+        int *own = &out[(i + 7) % n];
+        *own = in[i];
+        if (in[i] % 2) out[1000 + i] = in[in[i]];
+        out[2000 + i] = *own;
+    }
+    return 0;
+}
+
+TRIAL(rows_sorted_under_threads) {
+    int width = n % 9 + 2;
+    parallel_foreach (y, 0, n) {
+        int *row = out + y * width;
+        for (int k = 0; k < width; k++) {
+            int at = k;
+            for (row[k] = in [y + k]; at > 0 && row[at] < row[at - 1]; at--) {
+                int t = row[at];
+                row[at] = row[at - 1], row[at - 1] = t;
+            }
+        }
+    }
+    return 0;
+}
