@@ -37,3 +37,6 @@ add_cases_test(plain 2 --plain --only=^spmd/ --skip=gang_is_real)
 add_test(NAME gpu COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernel/gpu/bundle" --run "${LOCKSTEP}"
   "${CMAKE_CURRENT_BINARY_DIR}/gpu")
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME fuzz COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
+  "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" --count=120 --batch=10)

@@ -88,7 +88,7 @@ class Builder:
                 return dict.fromkeys(programs, f"does not build: {error}")
             items, half = list(programs.items()), len(programs) // 2
             if error.seed in programs:
-                items.sort(key=lambda item: item[0] != error.seed)
+                items.insert(0, items.pop(list(programs).index(error.seed)))
                 half = 1
             found = self.faults(command, dict(items[:half]), runs)
             found |= self.faults(command, dict(items[half:]), runs)
@@ -98,7 +98,9 @@ class Builder:
     def undefined(self, command: list[str], programs: Programs) -> dict[int, str]:
         """The programs whose plain build trips a sanitizer, or depends on the compiler."""
         checked = [*command[:2], *self.plain[2:], *SANITIZERS]
-        return compared(self.results(self.plain, programs), self.results(checked, programs), programs)
+        return compared(
+            self.results(self.plain, programs), self.results(checked, programs), programs
+        )
 
 
 def compared(want: dict[int, str], got: dict[int, str], programs: Programs) -> dict[int, str]:

@@ -32,7 +32,9 @@ def define(scope: Scope, head: str, text: Node) -> None:
 
 def scalar_function(scope: Scope, result: Type, types: list[Type], annotation: str = "") -> str:
     name, names = scope.global_name("f"), [scope.name("x") for _ in types]
-    places = [variable(x, t, is_steady=scope.chance(0.3)) for x, t in zip(names, types, strict=True)]
+    places = [
+        variable(x, t, is_steady=scope.chance(0.3)) for x, t in zip(names, types, strict=True)
+    ]
     parameters = ", ".join(f"{annotation}{t} {x}" for x, t in zip(names, types, strict=True))
     define(scope, f"{result} {name}({parameters})", body(scope.having(*places), returning(result)))
     return name
@@ -81,7 +83,9 @@ def recursive(scope: Scope) -> Function:
 def on_structs(scope: Scope) -> Function:
     name, struct = scope.global_name("f"), new_struct(scope)
     inner = scope.having(*struct.places(lambda _: "s"))
-    define(scope, f"{struct.name} {name}({struct.name} s)", body(inner, lambda _: code("return s;")))
+    define(
+        scope, f"{struct.name} {name}({struct.name} s)", body(inner, lambda _: code("return s;"))
+    )
     member = scope.pick(struct.members)
     place = member.place(lambda s: code(f"{name}($)", struct.literal(s)))
     return Function(member.type, lambda s: code("$", place.spell(s)))

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_ARRAYS = 32, SLOT_BYTES = 1 << 17, GUARD_BYTES = 1 << 16, MARGIN = 256, SECONDS = 20 };
+enum { MOST_ARRAYS = 32, SLOT_BYTES = 1 << 19, GUARD_BYTES = 1 << 16, MARGIN = 256, SECONDS = 20 };
 
 struct array {
     int key;
@@ -55,7 +55,9 @@ uint32_t sum_varargs(int count, ...) {
 
 static uint64_t random_integer(uint64_t random, size_t size) {
     uint64_t top = (uint64_t)1 << (8 * size - 1), edges[] = {0, -1, top, top - 1};
-    return random % 8 < 4 ? random / 8 % 24 - 4 : random % 8 < 7 ? mixed(random) : edges[random / 8 % 4];
+    return random % 8 < 4   ? random / 8 % 24 - 4
+           : random % 8 < 7 ? mixed(random)
+                            : edges[random / 8 % 4];
 }
 
 static double random_float(uint64_t random) {
@@ -93,8 +95,8 @@ static unsigned char *slot(int number) {
     return state.slots + GUARD_BYTES + (size_t)number * (SLOT_BYTES + GUARD_BYTES);
 }
 
-void *guarded_array(int key, enum element element, size_t size, long length,
-                    enum contents contents, int is_writable) {
+void *guarded_array(int key, enum element element, size_t size, long length, enum contents contents,
+                    int is_writable) {
     for (int i = 0; i < state.array_count; i++)
         if (state.arrays[i].key == key) return state.arrays[i].data;
     size_t bytes = length > 0 ? length * size : 0;
@@ -144,7 +146,8 @@ static uint64_t hash_of_array(const struct array *array) {
 }
 
 static void run_trials(long seed, program *run) {
-    static const int shapes[][2] = {{0, 3}, {1, 1}, {3, 1}, {5, 3}, {16, 4}, {67, 1}, {19, 7}, {2, 37}, {67, 5}};
+    static const int shapes[][2] = {{0, 3},  {1, 1},  {3, 1},  {5, 3}, {16, 4},
+                                    {67, 1}, {19, 7}, {2, 37}, {67, 5}};
     static const int distances[] = {0, 1, 2, 3, 5, 8, 17, 33, 70};
     state.slots = mmap(NULL, (size_t)(MOST_ARRAYS + 1) * (SLOT_BYTES + GUARD_BYTES), PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

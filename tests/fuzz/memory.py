@@ -31,6 +31,8 @@ class Loop:
     indices: list[Place]
     is_2d: bool
     is_parallel: bool
+    # Running it again overflows no array.
+    can_repeat: bool = True
     # The function's parameters, each with its argument.
     parameters: dict[str, Text] = field(default_factory=dict)
     before: list[Text] = field(default_factory=list)
@@ -50,7 +52,9 @@ def axis(scope: Scope, name: str, count: str) -> tuple[str, str, Place]:
     """The macro's three arguments, the number of the iteration, and the index."""
     type = scope.pick([I32, I32, I32, U32, I64, U64])
     highest = f"{type.name[:-2].upper()}_MAX"
-    start = scope.pick(["0"] * 5 + ["3", "q", f"{highest} - {count}", "-q" if type.is_signed else "1"])
+    start = scope.pick(
+        ["0"] * 5 + ["3", "q", f"{highest} - {count}", "-q" if type.is_signed else "1"]
+    )
     low = f"({type})({start})"
     position = name if start == "0" else f"({name} - {low})"
     return f"{name}, {low}, {low} + {count}", position, variable(name, type, is_writable=False)

@@ -21,7 +21,9 @@ def loop_body(scope: Scope, loop: Loop) -> Node:
     outputs = [place for _ in range(scope.number(0, 2)) for place in owned(scope, loop, "OUT")]
     result = owned(scope, loop, "OUT", U32)[0]
     outer = scope.having(*loop.indices, *inputs, *inputs, *outputs)
-    outer = replace(outer, effects=effects, may_observe_lanes=not loop.is_parallel and scope.chance(0.2))
+    outer = replace(
+        outer, effects=effects, may_observe_lanes=not loop.is_parallel and scope.chance(0.2)
+    )
     declarations, inner = declare(outer, scope.pick([0, 1, 1, 2, 3]))
     inner = inner.jumping({"continue": fixed("continue;")})
 
@@ -49,7 +51,7 @@ def generate(seed: int) -> Node:
 
     loop = new_loop(scope)
     text = code(f"{loop.head} $", loop_body(scope, loop))
-    if scope.chance(0.1) and not any("count" in str(line) for line in loop.before):
+    if scope.chance(0.1) and loop.can_repeat:
         text = code("for (int again = 0; again < (q & 3); again++) $", text).or_else(text)
 
     parameters = [f"{type} {name}" for name, type in UNIFORMS.items()] + list(loop.parameters)

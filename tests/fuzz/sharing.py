@@ -60,14 +60,14 @@ def update(scope: Scope, type: Type, operator: str, target: Text) -> Node:
         forms = [f"@ = @ {operator} #;", f"@ = # {operator} @;"]
         common = code("($ | $)", condition(scope), condition(scope))
         operand = common if operator == "&&" else code("!$", common)
+    elif operator in ("fmin", "fmax"):
+        forms = [f"@ = {operator}{'f' * (type == F32)}{pair};" for pair in ("(@, #)", "(#, @)")]
     elif operator in "<>":
         other = "<" if operator == ">" else ">"
         forms = [f"if (# {operator} @) @ = #;", f"if (@ {other} #) @ = #;"]
         forms += [f"@ = # {operator} @ ? # : @;", f"if (# {operator}= @) @ = #;"]
         if not type.is_float:
             forms += [f"@ = @ {operator} # ? @ : #;"]
-        elif scope.chance(0.3):
-            forms = [f"@ = f{'min' if operator == '<' else 'max'}{'f' * (type == F32)}(@, #);"]
     form = scope.pick(forms)
     holes: list[Text] = [target if mark == "@" else "e" for mark in form if mark in "@#"]
     text = code(form.replace("@", "$").replace("#", "$"), *holes)
@@ -78,13 +78,13 @@ def update(scope: Scope, type: Type, operator: str, target: Text) -> Node:
 
 
 def commuting_operator(scope: Scope, type: Type) -> str:
-    return scope.pick("+++*<>" if type.is_float else "++++*&|^<>")
+    return scope.pick([*"+++*<>", "fmin", "fmax"] if type.is_float else "++++*&|^<>")
 
 
 def reduction(scope: Scope, loop: Loop) -> Maker:
     type = scope.pick(NUMBERS)
     operator = commuting_operator(scope, type)
-    initial: Text = term(scope, type) if type.is_float or operator in "+*" else value(scope, type)
+    initial: Text = term(scope, type) if operator in "+*" else value(scope, type)
     if scope.chance(0.1):
         type, operator = scope.pick([BOOL, I32]), scope.pick(["&&", "||"])
         initial = scope.pick(["5", "1"] if operator == "&&" else ["0", "0", "2"])
@@ -167,7 +167,7 @@ def compaction(scope: Scope, loop: Loop) -> Maker:
         loop.before.append(f"{counter} {count} = 0;")
         loop.after.append(observed(count, counter))
         forms = [f"{kept}[{count}++] = $;", f"{{ {count} += 2; {kept}[{count} - 1] = $; }}"]
-    room = MOST_APPENDS
+    room, loop.can_repeat = MOST_APPENDS, False
 
     def make(scope: Scope) -> Node | None:
         nonlocal room
@@ -220,7 +220,11 @@ def ordered_update(scope: Scope, loop: Loop) -> Maker:
 
 def bucket_sort(scope: Scope, loop: Loop) -> Maker:
     type = scope.pick(SCALARS)
-    ends, kept = loop.array(scope, "COUNTS", I32, "3"), loop.array(scope, "OUT", type, "3 * (n + 8)")
+    ends, kept = (
+        loop.array(scope, "COUNTS", I32, "3"),
+        loop.array(scope, "OUT", type, "3 * (n + 8)"),
+    )
+    loop.can_repeat = False
     form = f"{{ int bin = $; {kept}[bin * (n + 8) + {ends}[bin]++] = $; }}"
     return once(outside_inner_loops(lambda s: code(form, below(s, 3), value(s, type))))
 
@@ -234,7 +238,9 @@ def shared_store(scope: Scope, loop: Loop) -> Maker:
 def at_distance(scope: Scope, loop: Loop) -> Maker:
     type = scope.pick(INTEGERS)
     name, at = loop.array(scope, "OUT", type, "n + q"), loop.at
-    written, read = scope.pick([(f"{at} + q", at), (at, f"{at} + q"), (f"n - 1 - {at}", f"n - 1 + q - {at}")])
+    written, read = scope.pick(
+        [(f"{at} + q", at), (at, f"{at} + q"), (f"n - 1 - {at}", f"n - 1 + q - {at}")]
+    )
     form = f"{name}[{written}] = {name}[{read}] ^ $;"
     return once(lambda scope: code(form, value(scope, type)))
 
