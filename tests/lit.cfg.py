@@ -31,10 +31,9 @@ if ptxas:
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
 
+same_as_plain = os.path.join(config.test_source_root, "same_as_plain.sh")
 config.substitutions += [
-    ("%same_as_plain", "%t > %t.got && %t.plain > %t.want && diff %t.want %t.got"),
-    (r"%both (.*)", r"%plain \1 -O0 -o %t.plain -lm && %compile %isa=%best_isa \1 -o %t -lm"),
-    ("%assemble_ptx", ASSEMBLE if ptxas else "test -s"),
+    ("%same_as_plain", f"sh {shlex.quote(same_as_plain)} '%plain' '%compile %isa=%best_isa' %t %s"),
     ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),
     ("%plain", f"{shlex.quote(cc)} -I{shlex.quote(str(build / 'include'))}"),

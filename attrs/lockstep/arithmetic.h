@@ -44,6 +44,8 @@ static inline uint64_t __lockstep_plain_saturate(uint64_t a, int a_type, uint64_
     __extension__({                                                                                \
         LS_TYPE_OF_(a) ls_a_##n = (a);                                                             \
         LS_TYPE_OF_(b) ls_b_##n = (b);                                                             \
+        (void)sizeof(                                                                              \
+            char[LS_IS_FLOATING_(ls_a_##n) || sizeof(ls_a_##n + ls_b_##n) <= 8 ? 1 : -1]);         \
         (__typeof__(ls_a_##n))(LS_IS_FLOATING_(ls_a_##n)                                           \
                                    ? (__typeof__(ls_a_##n))(ls_a_##n sign(__typeof__(ls_a_##n))    \
                                                                 ls_b_##n)                          \

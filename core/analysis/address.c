@@ -86,9 +86,7 @@ static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps) {
     if (!LLVMIsAInstruction(a) || !LLVMIsAInstruction(b) || LLVMTypeOf(a) != LLVMTypeOf(b))
         return false;
     if (LLVMIsAPHINode(a) || LLVMIsAPHINode(b)) return is_choice(a) && is_choice(b);
-    if (opcode_of(a) != opcode_of(b) || operand_count(a) != operand_count(b) ||
-        LLVMIsAAllocaInst(a))
-        return false;
+    if (opcode_of(a) != opcode_of(b) || operand_count(a) != operand_count(b)) return false;
     for (unsigned i = 0; i < operand_count(a); i++)
         if (!resembles(operand(a, i), operand(b, i), steps)) return false;
     return true;

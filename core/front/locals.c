@@ -111,13 +111,8 @@ static void start_life(struct unit *unit, LLVMValueRef local, const struct node 
     while (LLVMIsAAllocaInst(position) && LLVMIsConstant(operand(position, 0)))
         position = LLVMGetNextInstruction(position);
     build_before(unit, position);
-    LLVMTypeRef type = LLVMGetAllocatedType(local);
     build_intrinsic(unit, "llvm.lifetime.start", TYPES(pointer_type(unit)), VALUES(local));
-    if (is_scalar(type))
-        LLVMBuildStore(unit->builder, LLVMGetUndef(type), local);
-    else
-        LLVMBuildMemSet(unit->builder, local, LLVMGetUndef(int_type(unit, 8)),
-                        const_i64(unit, (int64_t)size_of(unit, type)), 1);
+    build_forgetting(unit, local);
 }
 
 static bool is_groupshared(LLVMValueRef local) {

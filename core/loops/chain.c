@@ -103,8 +103,16 @@ static bool never_narrows(const struct unit *unit, const struct chain *chain) {
     return true;
 }
 
+/* Assigning such a constant is the same as combining with it, and "x &= 0" is folded to that. */
+static bool absorbs(enum combiner combiner, LLVMValueRef value) {
+    int64_t constant;
+    if (!is_const_int(value, &constant)) return false;
+    if (combiner == COMBINE_OR) return constant == -1;
+    return constant == 0 && (combiner == COMBINE_AND || combiner == COMBINE_MUL);
+}
+
 bool find_combiner(const struct unit *unit, const struct chain *chain, enum combiner *result) {
-    if (!chain->operations.count || chain->assigned.count) return false;
+    if (!chain->operations.count) return false;
     for_each (operation, chain->operations) {
         enum combiner combiner = COMBINE_ADD;
         int position = linked_operand(chain, *operation);
@@ -117,6 +125,8 @@ bool find_combiner(const struct unit *unit, const struct chain *chain, enum comb
         if (operation != chain->operations.at && combiner != *result) return false;
         *result = combiner;
     }
+    for_each (value, chain->assigned)
+        if (!absorbs(*result, *value)) return false;
     return never_narrows(unit, chain);
 }
 
@@ -168,12 +178,17 @@ bool is_integer_extreme(LLVMValueRef inst, enum combiner *combiner) {
            !is_floating(LLVMTypeOf(inst));
 }
 
+static LLVMValueRef first_with_line(value_list values) {
+    for_each (value, values)
+        if (!LLVMIsAPHINode(*value) && LLVMGetDebugLocLine(*value)) return *value;
+    return NULL;
+}
+
 void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
                     const struct chain *chain) {
-    LLVMValueRef blamed = chain->reads.count        ? chain->reads.at[0]
-                          : chain->operations.count ? chain->operations.at[0]
-                                                    : loop->call;
-    if (!LLVMGetDebugLocLine(blamed)) blamed = loop->call;
+    LLVMValueRef blamed = first_with_line(chain->reads);
+    if (!blamed) blamed = first_with_line(chain->operations);
+    if (!blamed) blamed = loop->call;
     const char *name = carried->name ? arena_printf(unit->arena, "'%s'", carried->name) : "a local";
     report_error(unit, blamed,
                  "%s carries a value from one iteration of a foreach to the next, and is not a "

@@ -41,6 +41,8 @@ value_list traced_effects(const struct shapes *traced, const struct chain *chain
 /* Whether it is a minimum or a maximum; this also classifies its companions. */
 bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
                       const struct chain *chain);
+/* lookalikes.c */
+bool looks_valid(struct arena *arena, const struct chain *chain);
 /* Whether `value` survives conversion to the chain's type, given how the chain is extended. */
 bool fits_chain(const struct chain *chain, LLVMValueRef value);
 bool is_zero_extended(const struct chain *chain);

@@ -1,7 +1,6 @@
 /* Recognise a minimum or maximum that is written with a comparison, and the locals that are
  * assigned along with it. It must take a candidate only where a comparison with its current value
  * has found that candidate better, and nothing else may depend on those comparisons. */
-#include "analysis/address.h"
 #include "loops/chain.h"
 #include "support/edit.h"
 
@@ -20,8 +19,6 @@ struct matcher {
     const struct shapes *traced;
     struct decision first;
     struct map visited;
-    /* It is written like an extreme, but only C's order is sure to give C's result. */
-    bool is_doubtful;
 };
 
 static bool read_comparison(const struct matcher *matcher, LLVMValueRef comparison, bool truth,
@@ -87,12 +84,6 @@ static bool read_edge(const struct matcher *matcher, const struct node *from, co
                           DEEPEST_CONDITION);
 }
 
-static bool has_one_way_in(const struct node *node) {
-    for_each (source, node->predecessors)
-        if (*source != node->dominator && !is_back_edge(*source, node)) return false;
-    return true;
-}
-
 /* The decision under which a phi or select takes this alternative, if there is one. */
 static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsigned position,
                         struct decision *decision) {
@@ -104,7 +95,7 @@ static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsi
                       *from = node_of_block(cfg, LLVMGetIncomingBlock(choice, position));
     if (read_edge(matcher, from, to, decision)) return true;
     for (; from->dominator && !has_entry_lanes(matcher->traced, from); from = from->dominator)
-        if (has_one_way_in(from) && read_edge(matcher, from->dominator, from, decision))
+        if (from->predecessors.count == 1 && read_edge(matcher, from->dominator, from, decision))
             return true;
     return false;
 }
@@ -112,8 +103,8 @@ static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsi
 static bool agrees(struct matcher *matcher, struct decision decision) {
     if (!is_uniform(shape_of(matcher->traced, decision.candidate))) return false;
     if (!matcher->first.candidate) matcher->first = decision;
-    matcher->is_doubtful |= decision.accepts_nan != matcher->first.accepts_nan;
-    return decision.combiner == matcher->first.combiner;
+    return decision.combiner == matcher->first.combiner &&
+           decision.accepts_nan == matcher->first.accepts_nan;
 }
 
 /* Whether the choice, or one inside it, keeps `current` where it takes no candidate. */
@@ -127,13 +118,9 @@ static bool keeps(LLVMValueRef choice, LLVMValueRef current, unsigned depth) {
     return false;
 }
 
-/* A macro such as MAX(best, f(x)) computes its candidate twice. */
-static bool is_candidate(struct matcher *matcher, LLVMValueRef candidate, LLVMValueRef value) {
+static bool same_value(LLVMValueRef a, LLVMValueRef b) {
     int64_t x, y;
-    if (candidate == value || (is_const_int(candidate, &x) && is_const_int(value, &y) && x == y))
-        return true;
-    matcher->is_doubtful = true;
-    return may_be_twins(candidate, value);
+    return a == b || (is_const_int(a, &x) && is_const_int(b, &y) && x == y);
 }
 
 static bool match_choice(struct matcher *matcher, LLVMValueRef choice) {
@@ -149,7 +136,7 @@ static bool match_choice(struct matcher *matcher, LLVMValueRef choice) {
                  k++)
                 is_decided =
                     operand(outer, k) == choice && read_choice(matcher, outer, k, &decision);
-        if (!is_decided || !is_candidate(matcher, decision.candidate, without_extensions(value)) ||
+        if (!is_decided || !same_value(decision.candidate, without_extensions(value)) ||
             !keeps(choice, decision.current, 3) || !agrees(matcher, decision))
             return false;
     }
@@ -158,9 +145,7 @@ static bool match_choice(struct matcher *matcher, LLVMValueRef choice) {
 
 static bool match_intrinsic(struct matcher *matcher, LLVMValueRef call) {
     enum combiner combiner;
-    if (!combiner_of(call, &combiner) || combiner < COMBINE_MIN) return false;
-    /* Unlike a comparison, fmin and fmax replace a NaN. */
-    matcher->is_doubtful |= is_floating(LLVMTypeOf(call));
+    if (!is_integer_extreme(call, &combiner)) return false;
     bool is_left = is_link(matcher->chain, operand(call, 1));
     if (combiner < COMBINE_UNSIGNED_MIN && LLVMTypeOf(call) != LLVMTypeOf(matcher->chain->load) &&
         is_zero_extended(matcher->chain))
@@ -256,19 +241,6 @@ static bool match_companions(struct matcher *matcher, struct foreach *loop,
     return tie_rules != 3;
 }
 
-static bool is_only_compared(LLVMValueRef read) {
-    if (!LLVMIsACastInst(read)) return LLVMIsACmpInst(read);
-    for_each_user (user, read)
-        if (!is_only_compared(user)) return false;
-    return true;
-}
-
-static bool has_other_reads(const struct chain *chain) {
-    for_each (read, chain->reads)
-        if (!is_only_compared(*read)) return true;
-    return false;
-}
-
 bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
                       const struct chain *chain) {
     if (!chain->load || !chain->store || chain->links.count < 2) return false;
@@ -282,11 +254,7 @@ bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *c
     }
     for_each (operation, chain->operations)
         if (!match_intrinsic(&matcher, *operation)) return false;
-    if (!matcher.first.candidate) return false;
-    if (matcher.is_doubtful ? loop_observes_lanes(loop) || has_other_reads(chain)
-                            : !match_companions(&matcher, loop, carried))
-        return false;
-    loop->is_serial |= matcher.is_doubtful;
+    if (!matcher.first.candidate || !match_companions(&matcher, loop, carried)) return false;
     carried->kind = CARRIED_EXTREME;
     carried->combiner = matcher.first.combiner;
     carried->drops_nan = matcher.first.accepts_nan;

@@ -133,7 +133,7 @@ void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shape
     }
     check_carried_start(unit, loop, outer);
     if (!unit->error_count) classify_carried(unit, loop);
-    if (unit->error_count) return;
+    if (unit->error_count || loop->is_serial) return;
     add_stamps(unit, loop);
     describe_carried(unit, loop);
 

@@ -111,6 +111,8 @@ static void copy_struct_parameters(struct unit *unit, LLVMValueRef function) {
         set_name(copy, arena_printf(unit->arena, "%s.", name_of(parameter)));
         LLVMSetAlignment(copy, alignment);
         LLVMReplaceAllUsesWith(parameter, copy);
+        /* SROA may copy a piece in parts, each of which seems to keep the rest. */
+        build_forgetting(unit, copy);
         LLVMBuildMemCpy(unit->builder, copy, alignment, parameter, alignment,
                         const_i64(unit, (int64_t)bytes));
     }

@@ -1,5 +1,7 @@
 #include "support/ir.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
     /* Phis and what the core has built may lack a line; their neighbours are the best guess. */
     LLVMValueRef located = blamed;
@@ -23,11 +25,27 @@ __attribute__((format(printf, 4, 0))) static void report(struct unit *unit,
                          arena_vprintf(unit->arena, format, arguments));
 }
 
+/* Code that has been inlined is at fault only for some call of it. */
+static void note_calls(struct unit *unit, LLVMValueRef blamed) {
+    LLVMMetadataRef place = LLVMIsAInstruction(blamed) ? LLVMInstructionGetDebugLoc(blamed) : NULL;
+    while (place && (place = LLVMDILocationGetInlinedAt(place))) {
+        unsigned length = 0;
+        const char *file =
+            LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(place)), &length);
+        struct lockstep_location call = {arena_printf(unit->arena, "%.*s", (int)length, file),
+                                         LLVMDILocationGetLine(place),
+                                         MAX(LLVMDILocationGetColumn(place), 1)};
+        if (call.line)
+            unit->host->diagnose(unit->host->context, LOCKSTEP_NOTE, call, "called from here");
+    }
+}
+
 void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report(unit, LOCKSTEP_ERROR, blamed, format, arguments);
     va_end(arguments);
+    note_calls(unit, blamed);
     unit->error_count++;
 }
 

@@ -202,6 +202,15 @@ LLVMValueRef build_local(struct unit *unit, LLVMTypeRef type, const char *name) 
     return local;
 }
 
+void build_forgetting(struct unit *unit, LLVMValueRef local) {
+    LLVMTypeRef type = LLVMGetAllocatedType(local);
+    if (is_scalar(type))
+        LLVMBuildStore(unit->builder, LLVMGetUndef(type), local);
+    else
+        LLVMBuildMemSet(unit->builder, local, LLVMGetUndef(int_type(unit, 8)),
+                        const_i64(unit, (int64_t)size_of(unit, type)), 1);
+}
+
 LLVMValueRef build_call(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
                         unsigned count) {
     return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,

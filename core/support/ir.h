@@ -128,6 +128,8 @@ void build_at_end(struct unit *unit, LLVMBasicBlockRef block);
 LLVMBasicBlockRef append_block(struct unit *unit, LLVMValueRef function, const char *name);
 /* In the entry block of the function being built. */
 LLVMValueRef build_local(struct unit *unit, LLVMTypeRef type, const char *name);
+/* Makes a local's contents undefined, so that nothing seems to depend on what it held. */
+void build_forgetting(struct unit *unit, LLVMValueRef local);
 LLVMValueRef build_call(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
                         unsigned count);
 /* Declares `name` from the arguments' types, if the module lacks it, and calls it. */

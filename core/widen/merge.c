@@ -82,9 +82,9 @@ struct state build_initial_state(struct unit *unit, const struct foreach *loop,
     part_list parts = parts_of(unit->arena, loop);
     for_each (part, parts) {
         const struct carried *carried = &loop->carried.at[part->carried];
-        if (part->is_stamp)
-            *slot(state, part) = LLVMConstNull(part->type);
-        else if (starts_empty(carried))
+        if (part->is_stamp) *slot(state, part) = LLVMConstNull(part->type);
+        /* The identity of fmin and fmax is a NaN, which -ffast-math rules out. */
+        else if (starts_empty(carried) && combiner_for(carried) < COMBINE_MIN)
             *slot(state, part) = identity_of(combiner_for(carried), part->type);
         else
             *slot(state, part) = LLVMBuildFreeze(

@@ -48,6 +48,11 @@ def term(scope: Scope, type: Type) -> Node:
     return value(scope, type)
 
 
+def varied(operand: Text, type: Type) -> Node:
+    """Never a constant. A comparison with its type's limit would be folded beyond recognition."""
+    return code(f"({type})($ {'+' if type.is_float else '^'} (int)(h & 1))", operand)
+
+
 def update(scope: Scope, type: Type, operator: str, target: Text) -> Node:
     """Combines a value into the target, in one of the ways that people write it."""
     operand = term(scope, type) if operator == "+" else value(scope, type)
@@ -63,6 +68,7 @@ def update(scope: Scope, type: Type, operator: str, target: Text) -> Node:
     elif operator in ("fmin", "fmax"):
         forms = [f"@ = {operator}{'f' * (type == F32)}{pair};" for pair in ("(@, #)", "(#, @)")]
     elif operator in "<>":
+        operand = varied(operand, type)
         other = "<" if operator == ">" else ">"
         forms = [f"if (# {operator} @) @ = #;", f"if (@ {other} #) @ = #;"]
         forms += [f"@ = # {operator} @ ? # : @;", f"if (# {operator}= @) @ = #;"]
@@ -105,7 +111,7 @@ def arg_extreme(scope: Scope, loop: Loop) -> Maker:
         test = f"e {operator} {best}"
         test = scope.pick([test, test, test, f"{test} && valid", f"valid && {test}"])
         form = f"{{ {type} e = $; _Bool valid = $; if ({test}) {{ $ }} }}"
-        return code(form, key, condition(scope), joined(stores, " "))
+        return code(form, varied(key, type), condition(scope), joined(stores, " "))
 
     return once(make)
 
@@ -201,7 +207,7 @@ def atomic(scope: Scope, loop: Loop) -> Maker:
     return lambda s: code(f"ls_atomic_{operation}(&{name}[$], $);", below(s, 4), value(s, type))
 
 
-def tally(_scope: Scope, _loop: Loop) -> Maker:
+def tally(scope: Scope, loop: Loop) -> Maker:
     return lambda scope: code("tally($);", value(scope.steady(scope.chance(0.4)), U32))
 
 

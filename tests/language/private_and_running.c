@@ -1,6 +1,5 @@
 /* Outer locals that are private to an iteration, and running sums. */
-// RUN: %both -O2 -ffp-contract=off %s
-// RUN: %same_as_plain
+// RUN: %same_as_plain -O2 -ffp-contract=off
 #include "trial.h"
 
 struct point {
@@ -26,6 +25,43 @@ TRIAL(declared_at_the_top) {
         if (low == 7) last = i;
     }
     return n ? last + j * 1000 + q.y : last;
+}
+
+TRIAL(bit_fields_at_the_top) {
+    struct {
+        unsigned low : 4, high : 5;
+    } digits = {0};
+    union {
+        uint32_t word;
+        uint8_t bytes[4];
+    } pixel;
+    foreach (i, 0, n) {
+        digits.low = in[i] % 10, digits.high = in[i] / 10;
+        out[i] = digits.high - digits.low;
+    }
+    foreach (i, 0, n) {
+        pixel.bytes[0] = pixel.bytes[2] = in[i], pixel.bytes[1] = i, pixel.bytes[3] = 1;
+        out[1000 + i] = pixel.word;
+    }
+    return digits.high;
+}
+
+struct padded {
+    int pair[2];
+    float triple[3];
+    short last;
+};
+
+static struct padded bumped(struct padded value) {
+    if (value.last % 2) value.pair[value.last % 4 / 2] += (int)value.triple[1];
+    return value;
+}
+
+TRIAL(struct_parameter_with_padding) {
+    foreach (i, 0, n)
+        if (in[i] > 9)
+            out[i] = bumped((struct padded){{i}, {0, real[i]}, (short)in[i]}).pair[i % 2];
+    return 0;
 }
 
 TRIAL(assigned_on_some_paths) {

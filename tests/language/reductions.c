@@ -1,6 +1,5 @@
 /* Reductions and arg-max, as people spell them. */
-// RUN: %both -O2 -ffp-contract=off %s
-// RUN: %same_as_plain
+// RUN: %same_as_plain -O2 -ffp-contract=off
 #include "trial.h"
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -45,6 +44,18 @@ TRIAL(mixed_precision_sums) {
         counted += real[i] > 0 && in[i] % 2;
     }
     return narrow + wide + counted;
+}
+
+TRIAL(folded_operands) {
+    int sign = 3;
+    unsigned mask = ~0u;
+    float scale = 1, flipped = 1;
+    foreach (i, 0, n) {
+        if (in[i] % 2) sign *= -1, flipped *= -1;
+        if (in[i] > 90) scale *= 2;
+        mask &= in[i] == 7 ? 0 : ~(1u << in[i] % 20);
+    }
+    return sign + mask + scale + flipped;
 }
 
 TRIAL(fused_sum) {
@@ -105,6 +116,7 @@ TRIAL(extreme_of_a_call) {
     foreach (i, 0, n) best = MAX(best, digit_sum(in[i] * i));
     foreach (i, 0, n)
         if (digit_sum(in[i] + 5) < lowest) lowest = digit_sum(in[i] + 5), where = i;
+    foreach (i, 0, n) lowest = MIN(lowest, i % 3 ? in[i] : 7);
     return best + 100 * lowest + 10000 * where;
 }
 

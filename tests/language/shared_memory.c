@@ -1,6 +1,5 @@
 /* Memory that iterations share. */
-// RUN: %both -O2 -ffp-contract=off %s
-// RUN: %same_as_plain
+// RUN: %same_as_plain -O2 -ffp-contract=off
 #include "trial.h"
 
 struct bin {
