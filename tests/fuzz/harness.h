@@ -26,8 +26,8 @@ enum element { INTEGER, BOOLEAN, FLOAT, DOUBLE, RECORD };
 enum contents { ANY, SMALL, PERMUTATION };
 
 /* An array with a guard page at one end. Within a trial, one `key` gives one array. */
-void *guarded_array(int key, enum element element, size_t size, long length,
-                    enum contents contents, int is_writable);
+void *guarded_array(int key, enum element element, size_t size, long length, enum contents contents,
+                    int is_writable);
 
 #define ELEMENT(type)                                                                              \
     _Generic((type *)0,                                                                            \

@@ -6,14 +6,12 @@
 #include <string.h>
 
 /* glibc has vector forms of these, but declares them only under -ffast-math. */
+// clang-format off
 #define VECTOR_FUNCTIONS(X)                                                                        \
-    X(exp)                                                                                         \
-    X(exp2)                                                                                        \
-    X(exp10)                                                                                       \
-    X(expm1)                                                                                       \
-    X(log)                                                                                         \
-    X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) \
-        X(asinh) X(acosh) X(atanh) X(cbrt) X(erf) X(erfc)
+    X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan)         \
+    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(cbrt) X(erf)      \
+    X(erfc)
+// clang-format on
 #define ALL_FUNCTIONS(X) VECTOR_FUNCTIONS(X) X(lgamma) X(tgamma)
 
 #ifdef __x86_64__

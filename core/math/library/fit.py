@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp
 
 Real = Any
 Function = Callable[[Real], Real]
