@@ -102,6 +102,10 @@ static const char *fault_in_constant(struct check *check, LLVMValueRef value) {
     return fault;
 }
 
+static bool is_overload_of(const char *name, const char *stem) {
+    return starts_with(name, stem) && (name[strlen(stem)] == '.' || !name[strlen(stem)]);
+}
+
 /* As Clang and the GCC adapter name them. */
 static bool is_complex_helper(const char *name) {
     return starts_with(name, "__mul") || starts_with(name, "__div") ||
@@ -137,7 +141,7 @@ static const char *fault_in_call(struct check *check, LLVMValueRef call) {
                                 ? " (-fcx-limited-range does without it)"
                                 : " or is reached only through a pointer");
     for (unsigned i = 0; i < COUNT_OF(INTRINSICS); i++)
-        if (calls_intrinsic(call, arena_printf(arena, "llvm.%s", INTRINSICS[i]))) return NULL;
+        if (is_overload_of(name + strlen("llvm."), INTRINSICS[i])) return NULL;
     return arena_printf(arena, "the compiler's built-in '%s'", name);
 }
 

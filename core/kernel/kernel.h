@@ -7,6 +7,8 @@
 
 #include "../../runtime/descriptor.h"
 
+enum { MOST_WRITTEN_BARRIERS = 256 };
+
 /* One parameter's place in the block of arguments that the stub packs. */
 struct argument {
     uint64_t offset, bytes;
@@ -65,6 +67,7 @@ uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
 bool is_argument_load(const struct unit *unit, LLVMValueRef value);
 /* In a prepared body, a barrier has a block to itself. */
 bool is_barrier_block(LLVMBasicBlockRef block);
+void isolate_barrier(struct unit *unit, LLVMValueRef barrier);
 /* What an atomic update's address is an offset from; null for other instructions. */
 LLVMValueRef updated_object(LLVMValueRef inst);
 /* Leaves a call that is marked for inlining. */

@@ -6,7 +6,8 @@
 
 #include "kernel/variation.h"
 
-enum { MOST_BARRIERS = 256, LARGEST_GROUP = 1024 };
+/* The CPU way adds some barriers of its own. */
+enum { MOST_BARRIERS = 2 * MOST_WRITTEN_BARRIERS, LARGEST_GROUP = 1024 };
 
 /* A piece's parameters. Those of the kernel follow, and then the values of the group's slots. */
 enum piece_parameter {
@@ -65,6 +66,8 @@ static inline uint64_t flag_offset(unsigned barrier) { return FLAG_BYTES * (barr
 
 /* Adds barriers to the body, where they make its accesses contiguous. */
 void turn_strided_loops(struct unit *unit, struct kernel *kernel);
+/* Adds barriers where they keep the pieces small. */
+void cut_crowded_joins(struct unit *unit, const struct kernel *kernel);
 
 /* The ways in which a comparison's operand on `side` may lie, against the other, when it holds. */
 enum { BELOW = 1, EQUAL = 2, ABOVE = 4, ANYWHERE = 7 };

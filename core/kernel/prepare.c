@@ -14,8 +14,8 @@
 
 #define TRIED "lockstep-tried"
 
-/* In instructions. Past the first, only what must be inlined still is. */
-enum { LARGE_BODY = 8000, LARGEST_BODY = 200000 };
+/* Past the first two, only what must be inlined still is. Sizes are in instructions. */
+enum { DEEP_CALL = 16, LARGE_BODY = 8000, LARGEST_BODY = 200000 };
 
 /* What a function and all its callees do. */
 struct reach {
@@ -67,7 +67,7 @@ static void refuse_call(struct unit *unit, const struct kernel *kernel, LLVMValu
 }
 
 /* Returns whether it marked any. */
-static bool mark_calls(struct unit *unit, const struct kernel *kernel) {
+static bool mark_calls(struct unit *unit, const struct kernel *kernel, unsigned depth) {
     struct map known = {.arena = unit->arena};
     unsigned size = count_instructions(kernel->body);
     bool marked = false;
@@ -86,8 +86,8 @@ static bool mark_calls(struct unit *unit, const struct kernel *kernel) {
                         "it uses positions, barriers, shared memory or lanes, so it must be "
                         "inlined, but it is recursive or too large");
             report_note(unit, reach->builtin, "the use is here");
-        } else if (reach->builtin ||
-                   (can_inline && size <= LARGE_BODY && !has_attribute(callee, "noinline"))) {
+        } else if (reach->builtin || (can_inline && size <= LARGE_BODY && depth < DEEP_CALL &&
+                                      !has_attribute(callee, "noinline"))) {
             mark_for_inlining(unit, call);
             LLVMAddCallSiteAttribute(
                 call, LLVMAttributeFunctionIndex,
@@ -100,9 +100,9 @@ static bool mark_calls(struct unit *unit, const struct kernel *kernel) {
 }
 
 static void inline_into_bodies(struct unit *unit, kernel_list kernels) {
-    for (;;) {
+    for (unsigned depth = 0;; depth++) {
         bool marked = false;
-        for_each (kernel, kernels) marked |= mark_calls(unit, kernel);
+        for_each (kernel, kernels) marked |= mark_calls(unit, kernel, depth);
         if (!marked || unit->error_count) return;
         inline_marked_calls(unit);
     }
@@ -303,6 +303,11 @@ bool is_barrier_block(LLVMBasicBlockRef block) {
     return builtin_of(LLVMGetFirstInstruction(block)) == BUILTIN_BARRIER;
 }
 
+void isolate_barrier(struct unit *unit, LLVMValueRef barrier) {
+    split_before(unit, LLVMGetNextInstruction(barrier));
+    split_before(unit, barrier);
+}
+
 static void isolate_barriers(struct unit *unit, struct kernel *kernel) {
     value_list barriers = {0};
     for_each_instruction (inst, kernel->body) {
@@ -312,10 +317,13 @@ static void isolate_barriers(struct unit *unit, struct kernel *kernel) {
         if (builtin == BUILTIN_GROUPSHARED_LOCAL) LLVMInstructionEraseFromParent(inst);
     }
     kernel->has_barrier = barriers.count;
-    for_each (barrier, barriers) {
-        split_before(unit, *barrier);
-        split_before(unit, LLVMGetNextInstruction(*barrier));
-    }
+    if (barriers.count > MOST_WRITTEN_BARRIERS)
+        report_error(
+            unit, kernel->stub,
+            "'%s' has more than %d barriers, counting each call of a function that has one",
+            source_name(kernel->stub), MOST_WRITTEN_BARRIERS);
+    /* From the end, so that each instruction moves only once. */
+    while (barriers.count) isolate_barrier(unit, barriers.at[--barriers.count]);
 }
 
 void prepare_bodies(struct unit *unit, kernel_list kernels) {

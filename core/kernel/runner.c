@@ -349,18 +349,12 @@ static bool can_merge_groups(const struct kernel *kernel) {
 
 void build_group_runner(struct unit *unit, struct kernel *kernel) {
     turn_strided_loops(unit, kernel);
+    cut_crowded_joins(unit, kernel);
     const struct variation *variation = analyse_variation(unit, kernel);
     struct runner runner = {
         unit,
         {kernel, variation, .barriers = barrier_nodes(unit->arena, variation->cfg)},
         .merges_groups = can_merge_groups(kernel)};
-    if (runner.cut.barriers.count > MOST_BARRIERS) {
-        report_error(
-            unit, kernel->stub,
-            "'%s' has more than %d barriers, counting each call of a function that has one",
-            source_name(kernel->stub), MOST_BARRIERS);
-        return;
-    }
     plan_crossings(unit, &runner.cut);
     if (unit->error_count) return;
     build_pieces(unit, &runner.cut, kernel);

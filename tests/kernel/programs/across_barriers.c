@@ -97,6 +97,20 @@ __kernel void stagger(uint32_t *data) {
     data[i] = steps;
 }
 
+#define PASS_IF(bit)                                                                               \
+    if (ls_group_id(0) * 37 >> (bit) & 1) x = from_neighbour(x) * 2 + (bit)
+
+__kernel void chain(uint32_t *data) {
+    uint32_t x = ls_global_id(0);
+    PASS_IF(0);
+    PASS_IF(1);
+    PASS_IF(2);
+    PASS_IF(3);
+    PASS_IF(5);
+    PASS_IF(6);
+    data[ls_global_id(0)] = x;
+}
+
 static void refill(uint32_t *values) {
     for (int i = 0; i < N; i++) values[i] = scramble(i);
 }
@@ -140,5 +154,13 @@ int main(void) {
     refill(got);
     RUN(got, ls_grid1(N, GROUP), stagger(data));
     for (int i = 0; i < N; i++) EXPECT_AT(i, got[i], i % GROUP >= 37 ? 77 : scramble(i) % 5);
+
+    RUN(got, ls_grid1(N, GROUP), chain(data));
+    for (int i = 0; i < N; i++) {
+        int bits = i / GROUP * 37;
+        uint32_t x = i / GROUP * GROUP + (i + __builtin_popcount(bits)) % GROUP;
+        for (int bit = 0; bit < 7; bit++) x = bits >> bit & 1 ? x * 2 + bit : x;
+        EXPECT_AT(i, got[i], x);
+    }
     return finish();
 }
