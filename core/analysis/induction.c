@@ -27,16 +27,21 @@ static bool read_test(const struct node *header, LLVMValueRef phi, struct induct
     return counts_up == (induction->step > 0);
 }
 
-bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction) {
-    if (!LLVMIsAPHINode(value) || operand_count(value) != 2) return false;
-    const struct node *header = node_of(cfg, value);
-    if (!is_header(header)) return false;
-    bool back = is_back_edge(node_of_block(cfg, LLVMGetIncomingBlock(value, 1)), header);
-    *induction = (struct induction){
-        .loop = header->loop, .first = operand(value, !back), .is_only_exit = true};
-    if (!read_step(value, operand(value, back), &induction->step) ||
-        !read_test(header, value, induction))
+bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step) {
+    if (!LLVMIsAPHINode(value) || operand_count(value) != 2 || !is_header(node_of(cfg, value)))
         return false;
+    bool back =
+        is_back_edge(node_of_block(cfg, LLVMGetIncomingBlock(value, 1)), node_of(cfg, value));
+    *first = operand(value, !back);
+    return read_step(value, operand(value, back), step);
+}
+
+bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction) {
+    if (!read_counter(cfg, value, &induction->first, &induction->step)) return false;
+    const struct node *header = node_of(cfg, value);
+    induction->loop = header->loop;
+    induction->is_only_exit = true;
+    if (!read_test(header, value, induction)) return false;
     for (unsigned order = header->order + 1; order < header->loop->end; order++)
         for_each (successor, cfg->nodes.at[order]->successors)
             induction->is_only_exit &= loop_holds(header->loop, *successor);

@@ -13,7 +13,9 @@ struct induction {
     bool is_only_exit;
 };
 
-/* Whether `value` is a header's phi that moves by a constant, and that the header tests. */
+/* Whether `value` is a header's phi that moves by a constant. */
+bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step);
+/* The same, for one that the header tests. */
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);
 
 #endif

@@ -2,6 +2,8 @@
 #include "loops/chain.h"
 #include "support/edit.h"
 
+#include <math.h>
+
 enum { DEEPEST_VOTE = 8 };
 
 static bool is_truth_value(LLVMValueRef value) {
@@ -145,6 +147,34 @@ static void refuse_accumulated_votes(struct unit *unit, const struct foreach *lo
         }
 }
 
+/* fmaxf takes three instructions, since it must pass over a NaN on either side. One comparison does
+ * if the local starts as a number, because it then stays one. */
+static void simplify_float_extreme(struct unit *unit, const struct foreach *loop,
+                                   struct carried *carried, const struct chain *chain) {
+    if (carried->kind != CARRIED_REDUCTION || carried->combiner < COMBINE_MIN ||
+        !is_floating(carried->type) || chain->has_casts)
+        return;
+    LLVMBool is_inexact;
+    for_each_user (user, operand(loop->call, carried->parameter))
+        if (LLVMIsAStoreInst(user) &&
+            (!LLVMIsAConstantFP(operand(user, 0)) ||
+             isnan(LLVMConstRealGetDouble(operand(user, 0), &is_inexact))))
+            return;
+    int *positions = new_array(unit->arena, int, chain->operations.count);
+    for (unsigned i = 0; i < chain->operations.count; i++)
+        positions[i] = linked_operand(chain, chain->operations.at[i]);
+    for (unsigned i = 0; i < chain->operations.count; i++) {
+        LLVMValueRef call = chain->operations.at[i], current = operand(call, positions[i]),
+                     candidate = operand(call, !positions[i]);
+        build_before(unit, call);
+        LLVMValueRef wins = LLVMBuildFCmp(
+            unit->builder, carried->combiner == COMBINE_MAX ? LLVMRealOGT : LLVMRealOLT, candidate,
+            current, "");
+        replace_instruction(call, LLVMBuildSelect(unit->builder, wins, candidate, current, ""));
+    }
+    carried->kind = CARRIED_EXTREME;
+}
+
 static bool classify(struct unit *unit, struct foreach *loop, struct carried *carried,
                      const struct chain *chain) {
     if (classify_assigned(carried, chain)) return true;
@@ -155,6 +185,7 @@ static bool classify(struct unit *unit, struct foreach *loop, struct carried *ca
         return loop->is_serial;
     }
     refuse_accumulated_votes(unit, loop, carried, chain);
+    simplify_float_extreme(unit, loop, carried, chain);
     return true;
 }
 

@@ -127,8 +127,10 @@ void serialise_foreach_loops(struct unit *unit, LLVMValueRef function);
 
 /* prepare.c: checks the body and rewrites it to run in lanes. `outer` describes its caller. */
 void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+/* The rows of a gang lie one below the other, or one after the other. */
+enum layout { ONE_ROW, ROWS_AS_TILE, ROWS_IN_LINE };
 struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct foreach *loop,
-                            bool has_rows);
+                            enum layout layout);
 
 /* Its steps. */
 void classify_carried(struct unit *unit, struct foreach *loop);

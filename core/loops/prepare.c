@@ -6,13 +6,16 @@
 #include <string.h>
 
 struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct foreach *loop,
-                            bool has_rows) {
+                            enum layout layout) {
+    bool has_rows = layout != ONE_ROW;
     unsigned count = LLVMCountParams(loop->body);
     struct parameter *parameters = new_array(arena, struct parameter, count);
     for (unsigned i = 0; i < count; i++) {
         parameters[i] = loop->parameters[i];
         parameters[i].shape.differs_by_row &= has_rows;
     }
+    parameters[BODY_X].shape.differs_by_row = layout == ROWS_IN_LINE;
+    parameters[BODY_Y].shape.differs_by_row = layout == ROWS_AS_TILE && is_2d(loop);
     return analyse_shapes(unit, arena, loop->body,
                           (struct gang_context){.parameters = parameters,
                                                 .lanes_are_iterations = true,
@@ -54,7 +57,6 @@ static void describe_parameters(struct unit *unit, struct foreach *loop,
          is_positive = is_const_int(operand(loop->call, BODY_X0), &low) && low >= 0;
     unsigned exact = is_signed ? EXACT_SIGNED | (is_positive ? EXACT_UNSIGNED : 0) : EXACT_UNSIGNED;
     loop->parameters[BODY_X].shape = (struct shape){SHAPE_LINEAR, false, exact, 1};
-    loop->parameters[BODY_Y].shape.differs_by_row = is_2d(loop);
 }
 
 static bool takes_varying_value(const struct foreach *loop, const struct shapes *outer) {
@@ -81,7 +83,7 @@ static bool check_uniform(struct unit *unit, struct foreach *loop) {
         if (is_declared_uniform(unit->arena, loop, carried)) carried->kind = CARRIED_PER_STEP;
     describe_carried(unit, loop);
     struct arena scratch = {0};
-    bool is_valid = check_uniform_variables(analyse_body(unit, &scratch, loop, is_2d(loop)));
+    bool is_valid = check_uniform_variables(analyse_body(unit, &scratch, loop, ROWS_AS_TILE));
     arena_free(&scratch);
     /* Where no lane is observed there are no steps either, and C's meaning holds. */
     for_each (carried, loop->carried)
@@ -142,7 +144,7 @@ void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shape
     if (unit->error_count || loop->is_serial) return;
     if (has_copies || loop->carried.count) tidy_function(unit, loop->body);
     struct arena scratch = {0};
-    if (order_shared_memory(analyse_body(unit, &scratch, loop, false), loop))
+    if (order_shared_memory(analyse_body(unit, &scratch, loop, ONE_ROW), loop))
         run_function_passes(unit, loop->body, "sroa,adce,lcssa");
     arena_free(&scratch);
 }

@@ -3,16 +3,10 @@
 #include "loops/foreach.h"
 #include "lower/lower.h"
 
-static LLVMValueRef build_reciprocal(struct unit *unit, LLVMValueRef x, bool of_root) {
-    if (of_root) x = build_simple_intrinsic(unit, "llvm.sqrt", VALUES(x));
-    return LLVMBuildFDiv(unit->builder, const_real(LLVMTypeOf(x), 1), x, "");
-}
-
 static void lower_builtin(struct unit *unit, LLVMValueRef call, enum builtin builtin) {
     build_before(unit, call);
     if (builtin == BUILTIN_RSQRT || builtin == BUILTIN_RCP)
-        replace_instruction(call,
-                            build_reciprocal(unit, operand(call, 0), builtin == BUILTIN_RSQRT));
+        lower_reciprocal(unit, call);
     else if (builtin == BUILTIN_NEVER)
         replace_instruction(call, const_bool(unit, false));
     else if (builtin_traits[builtin].observes_lanes || builtin_traits[builtin].needs_kernel)

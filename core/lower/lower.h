@@ -7,5 +7,9 @@
 void lower_builtins(struct unit *unit);
 void scalarise_single_addresses(struct unit *unit);
 void optimise(struct unit *unit);
+void widen_masks(struct unit *unit);
+
+/* Builds before the call. */
+void lower_reciprocal(struct unit *unit, LLVMValueRef call);
 
 #endif

@@ -22,6 +22,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "builtins", lower_builtins},
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},
     {STAGE_CPU, "optimise", optimise},
+    {STAGE_CPU, "masks", widen_masks},
     {0},
 };
 // clang-format on

@@ -126,6 +126,8 @@ void bind_to_target(struct unit *unit, LLVMValueRef function) {
     /* x86 would otherwise tune for whatever the host compiler's back end was made for. */
     const char *tuning = strcmp(unit->cpu, "x86-64") == 0 ? "generic" : unit->cpu;
     set_string_attribute(function, "tune-cpu", tuning);
+    /* A frame grows with the gang, and must not reach past the stack's guard page unnoticed. */
+    set_string_attribute(function, "probe-stack", "inline-asm");
     /* Without these, x86 splits 512-bit vectors in two. */
     const char *bits = arena_printf(unit->arena, "%u", 8 * unit->isa->register_bytes);
     set_string_attribute(function, "min-legal-vector-width", bits);

@@ -90,6 +90,27 @@ LLVMValueRef build_blend(struct unit *unit, LLVMValueRef condition, LLVMValueRef
     return other;
 }
 
+LLVMValueRef reinterpret(struct unit *unit, LLVMValueRef value, LLVMTypeRef element) {
+    LLVMTypeRef from = element_type(LLVMTypeOf(value)), to = shaped_like(value, element);
+    if (from == element) return value;
+    if (from == pointer_type(unit)) return LLVMBuildPtrToInt(unit->builder, value, to, "");
+    if (element == pointer_type(unit)) return LLVMBuildIntToPtr(unit->builder, value, to, "");
+    if (is_floating(from) || is_floating(element))
+        return LLVMBuildBitCast(unit->builder, value, to, "");
+    return LLVMBuildIntCast2(unit->builder, value, to, false, "");
+}
+
+LLVMValueRef build_fold(struct unit *unit, LLVMValueRef vector, enum combiner combiner) {
+    unsigned lanes = lanes_of(vector);
+    int partners[lanes];
+    for (unsigned distance = lanes / 2; distance; distance /= 2) {
+        for (unsigned lane = 0; lane < lanes; lane++) partners[lane] = (int)(lane ^ distance);
+        vector = build_combine(unit, combiner, vector,
+                               build_permute(unit, vector, NULL, partners, lanes));
+    }
+    return vector;
+}
+
 LLVMValueRef const_sequence(LLVMTypeRef element, unsigned count, int64_t first, int64_t step) {
     LLVMValueRef elements[count];
     for (unsigned i = 0; i < count; i++)

@@ -27,6 +27,11 @@ LLVMValueRef build_set_lane(struct unit *unit, LLVMValueRef wide, LLVMValueRef v
 LLVMValueRef build_blend(struct unit *unit, LLVMValueRef condition, LLVMValueRef chosen,
                          LLVMValueRef other);
 
+/* The same bits as elements of another type; integers are truncated or zero-extended. */
+LLVMValueRef reinterpret(struct unit *unit, LLVMValueRef value, LLVMTypeRef element);
+/* Combines all the lanes, and leaves the result in each. */
+LLVMValueRef build_fold(struct unit *unit, LLVMValueRef vector, enum combiner combiner);
+
 /* first, first + step, ... */
 LLVMValueRef const_sequence(LLVMTypeRef element, unsigned count, int64_t first, int64_t step);
 LLVMValueRef build_permute(struct unit *unit, LLVMValueRef a, LLVMValueRef b, const int *indices,

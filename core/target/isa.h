@@ -12,7 +12,7 @@ struct isa {
     /* The oldest processor of this level, as LLVM names it. */
     const char *cpu;
     unsigned register_bytes, register_count;
-    bool has_mask_registers, has_masked_memory, has_gather;
+    bool has_mask_registers, has_masked_memory;
 };
 
 extern const struct isa isas[ISA_COUNT];

@@ -1,13 +1,6 @@
 /* The lane built-ins. All but votes and reductions need a gang of one row. */
 #include "widen/widen.h"
 
-static LLVMValueRef reduce_vector(struct unit *unit, LLVMValueRef vector, enum combiner combiner) {
-    for (unsigned half = lanes_of(vector) / 2; half; half /= 2)
-        vector = build_combine(unit, combiner, build_slice(unit, vector, half, 0, 1),
-                               build_slice(unit, vector, half, (int)half, 1));
-    return build_get_lane(unit, vector, 0);
-}
-
 /* For the types that have no vector form. With `prefixes`, also notes what each lane found. */
 static LLVMValueRef fold_lanes(struct widener *w, LLVMValueRef value, enum combiner combiner,
                                LLVMValueRef *prefixes) {
@@ -47,7 +40,7 @@ LLVMValueRef build_reduction(struct widener *w, LLVMValueRef value, enum combine
     LLVMValueRef total = active_values(w, value, combiner, 0);
     for (unsigned row = 1; row < w->gang.rows; row++)
         total = build_combine(unit, combiner, total, active_values(w, value, combiner, row));
-    return reduce_vector(unit, total, combiner);
+    return build_get_lane(unit, build_fold(unit, total, combiner), 0);
 }
 
 static LLVMValueRef shift_lanes_up(struct unit *unit, LLVMValueRef vector, unsigned by,

@@ -90,8 +90,8 @@ LLVMValueRef load_contiguous(struct unit *unit, const struct transfer *transfer,
     return load;
 }
 
-static void store_masked(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
-                         LLVMValueRef value) {
+void store_masked(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                  LLVMValueRef value) {
     if (!has_masked_transfer(unit, transfer->element)) {
         copy_active_lanes(unit, transfer, address, new_variable(unit, value));
         return;

@@ -85,7 +85,9 @@ static void expect_children(struct walker *walker, const struct node *node, bool
 static void read_phis(struct walker *walker, const struct node *node) {
     struct widener *w = walker->w;
     for_each_phi (phi, node->block) {
-        const LLVMValueRef *variables = map_get(&walker->variables, phi);
+        LLVMValueRef counter = counter_behind(w->shapes, phi);
+        const LLVMValueRef *variables =
+            counter ? map_get(&w->lane_counts, counter) : map_get(&walker->variables, phi);
         struct wide wide = define(w, phi);
         for (unsigned row = 0; row < row_count(w, wide.shape); row++) {
             LLVMValueRef value = read_variable(w->unit, variables[row]);
@@ -150,6 +152,7 @@ static void take_edge(struct walker *walker, const struct node *from, const stru
     for_each_phi (phi, to->block)
         assign_phi(walker, phi, &edge, !arrival->has_edge && !is_repeated);
     arrival->has_edge = true;
+    if (comes_back) advance_lane_counts(walker->w, to, &mask);
     if (arrival->flag)
         write_variable(
             unit, arrival->flag,
@@ -227,15 +230,14 @@ static void enter_loop(struct walker *walker, const struct node *header) {
     bool is_divergent = w->shapes->loops[header->loop->number].is_divergent;
     state->mask_on_entry = w->mask;
     expect_children(walker, header, true);
+    start_lane_counts(w, header);
     LLVMValueRef live[MAX_ROWS] = {0};
     for (unsigned row = 0; is_divergent && row < w->gang.rows; row++)
         live[row] = new_variable(w->unit, full_mask(w, w->mask.rows[row]));
     push(w->arena, walker->scopes,
          {.end = header->loop->end, .header = header, .loop = begin_loop(w->unit)});
-    if (!is_divergent) {
-        open_arrival(w, &state->back, false);
-        return;
-    }
+    open_arrival(w, &state->back, false);
+    if (!is_divergent) return;
     w->mask = read_masks(w, live);
     w->mask.may_be_empty = false;
     for (unsigned row = 0; row < w->gang.rows; row++) {
@@ -252,10 +254,8 @@ static void close_scopes(struct walker *walker, unsigned order) {
             end_if(w->unit, scope.guard);
             continue;
         }
-        const struct arrival *back = &walker->states[scope.header->order].back;
-        struct mask live = back->flag ? w->mask : read_masks(w, back->masks);
         repeat_if(w->unit, scope.loop,
-                  back->flag ? read_variable(w->unit, back->flag) : build_any_row(w, &live));
+                  read_variable(w->unit, walker->states[scope.header->order].back.flag));
     }
 }
 
@@ -292,6 +292,7 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
                         {.arena = &arena},
                         {.arena = &arena},
                         {.arena = &arena},
+                        {.arena = &arena},
                         mask};
     w.mask.is_entry = true;
     for (unsigned i = 0; i < LLVMCountParams(cfg->function); i++) {
@@ -303,11 +304,11 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
     struct walker walker = {&w, new_array(&arena, struct block_state, cfg->nodes.count),
                             .variables = {.arena = &arena}};
     walker.likelihoods = choose_guards(&w, &walker.is_guarded);
-    LLVMValueRef stack = save_stack_if_needed(&w);
+    LLVMValueRef stack = open_dynamic_locals(&w);
     for_each (node, cfg->nodes)
         if (!w.unit->error_count) widen_block(&walker, *node);
     close_scopes(&walker, cfg->nodes.count);
-    if (stack) build_simple_intrinsic(w.unit, "llvm.stackrestore", VALUES(stack));
+    close_dynamic_locals(&w, stack);
     arena_free(&arena);
     return walker.result ? read_variable(w.unit, walker.result) : NULL;
 }

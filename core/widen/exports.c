@@ -68,15 +68,6 @@ static const char *symbol_of(const struct signature *signature, const char *name
                         is_masked ? 'M' : 'N', signature->lanes, signature->kinds, name);
 }
 
-static LLVMValueRef convert(struct unit *unit, LLVMValueRef vector, LLVMTypeRef element) {
-    LLVMTypeRef type = shaped_like(vector, element);
-    if (type == LLVMTypeOf(vector)) return vector;
-    if (element == pointer_type(unit)) return LLVMBuildIntToPtr(unit->builder, vector, type, "");
-    if (element_type(LLVMTypeOf(vector)) == pointer_type(unit))
-        return LLVMBuildPtrToInt(unit->builder, vector, type, "");
-    return LLVMBuildIntCast2(unit->builder, vector, type, false, "");
-}
-
 /* A vector parameter takes as many registers as it needs; one under 8 bytes goes as an integer. */
 static LLVMTypeRef piece_type(const struct signature *signature, LLVMTypeRef element,
                               unsigned *lanes) {
@@ -139,7 +130,7 @@ static LLVMValueRef receive_vector(const struct signature *signature, LLVMTypeRe
     for (unsigned i = 0; i < signature->lanes / lanes; i++, *next = LLVMGetNextParam(*next))
         pieces[i] = LLVMBuildBitCast(unit->builder, *next,
                                      LLVMVectorType(lane_type(unit, type), lanes), "");
-    return convert(unit, build_concatenation(unit, pieces, signature->lanes / lanes), type);
+    return reinterpret(unit, build_concatenation(unit, pieces, signature->lanes / lanes), type);
 }
 
 static void define_export(const struct signature *signature, LLVMValueRef variant, bool is_masked) {
@@ -169,7 +160,7 @@ static void define_export(const struct signature *signature, LLVMValueRef varian
     LLVMValueRef result = type == void_type(unit) ? NULL : new_variable(unit, LLVMConstNull(type));
     struct conditional has_lane = begin_if(unit, build_any(unit, mask), LIKELY);
     LLVMValueRef call = build_call(unit, variant, arguments.at, arguments.count);
-    if (result) write_variable(unit, result, convert(unit, call, signature->characteristic));
+    if (result) write_variable(unit, result, reinterpret(unit, call, signature->characteristic));
     end_if(unit, has_lane);
     if (result)
         LLVMBuildRet(unit->builder, read_variable(unit, result));
@@ -228,7 +219,7 @@ static LLVMValueRef call_import(struct widener *w, const struct signature *signa
         unsigned lanes;
         LLVMTypeRef element = lane_type(unit, LLVMTypeOf(value)),
                     type = piece_type(signature, element, &lanes);
-        LLVMValueRef vector = convert(unit, vector_of(w, value, row), element);
+        LLVMValueRef vector = reinterpret(unit, vector_of(w, value, row), element);
         for (unsigned at = 0; at < signature->lanes; at += lanes)
             push(w->arena, arguments,
                  LLVMBuildBitCast(
@@ -278,10 +269,10 @@ bool widen_imported_call(struct widener *w, LLVMValueRef call) {
         if (is_unused(call)) continue;
         wide.rows[row].vector =
             !count ? LLVMGetPoison(wide_type(w->unit, LLVMTypeOf(call), w->gang.lanes))
-                   : convert(w->unit,
-                             build_slice(w->unit, build_concatenation(w->unit, results, count),
-                                         w->gang.lanes, 0, 1),
-                             LLVMTypeOf(call));
+                   : reinterpret(w->unit,
+                                 build_slice(w->unit, build_concatenation(w->unit, results, count),
+                                             w->gang.lanes, 0, 1),
+                                 LLVMTypeOf(call));
     }
     return true;
 }

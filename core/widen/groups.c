@@ -153,6 +153,11 @@ static LLVMValueRef load_stretch(struct widener *w, const struct group *group,
         mask = transfer.mask || missing >= lanes
                    ? stretch_mask(w, group, full_mask(w, transfer.mask))
                    : NULL;
+    if (!mask && !missing) {
+        /* LLVM's back ends know this form. */
+        transfer.lanes *= group->factor;
+        return load_contiguous(w->unit, &transfer, start);
+    }
     for (unsigned i = 0; i < group->factor; i++) {
         unsigned back = !mask && i == group->factor - 1 ? missing : 0;
         transfer.mask = mask ? build_slice(w->unit, mask, lanes, (int)(i * lanes), 1) : NULL;

@@ -1,7 +1,7 @@
 /* Which masked blocks to jump over when no lane comes: those that would do harm, since their
  * uniform parts take no notice of the mask, and those that cost more than a test that may be
  * mispredicted. */
-#include "widen/plan.h"
+#include "widen/cost.h"
 
 enum { COST_OF_GUARD = 14 };
 
@@ -16,17 +16,20 @@ static bool needs_a_lane(const struct widener *w, LLVMValueRef inst) {
     return builtin_of(inst) != BUILTIN_SCAN && builtin_of(inst) != BUILTIN_REDUCE;
 }
 
-/* What the source says of the one edge into the block. */
-static enum likelihood likelihood_into(const struct widener *w, const struct node *node,
-                                       bool *is_hinted) {
+enum likelihood likelihood_into(struct unit *unit, const struct node *node) {
     if (node->predecessors.count != 1 || node->dominator->successors.count != 2) return EITHER_WAY;
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(node->dominator->block),
-                 condition = LLVMGetCondition(branch);
-    *is_hinted =
-        LLVMIsAICmpInst(condition) && builtin_of(operand(condition, 0)) == BUILTIN_COHERENT;
-    enum likelihood first = likelihood_of(w->unit, branch);
+    enum likelihood first =
+        likelihood_of(unit, LLVMGetBasicBlockTerminator(node->dominator->block));
     if (first == EITHER_WAY) return first;
     return (first == LIKELY) == (node->dominator->successors.at[0] == node) ? LIKELY : UNLIKELY;
+}
+
+static bool is_coherent(const struct node *node) {
+    LLVMValueRef condition =
+        node->dominator->successors.count == 2
+            ? LLVMGetCondition(LLVMGetBasicBlockTerminator(node->dominator->block))
+            : NULL;
+    return LLVMIsAICmpInst(condition) && builtin_of(operand(condition, 0)) == BUILTIN_COHERENT;
 }
 
 const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded) {
@@ -36,8 +39,7 @@ const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded)
     bool *guarded = *is_guarded = new_array(w->arena, bool, cfg->nodes.count);
     for (unsigned order = cfg->nodes.count; order--;) {
         const struct node *node = cfg->nodes.at[order];
-        bool is_hinted = false;
-        likelihoods[order] = likelihood_into(w, node, &is_hinted);
+        likelihoods[order] = likelihood_into(w->unit, node);
         guarded[order] |= is_header(node);
         for_each_in_block (inst, node->block) {
             guarded[order] |= needs_a_lane(w, inst);
@@ -47,7 +49,7 @@ const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded)
         costs[node->parent->order] += costs[order];
         if (w->shapes->blocks[order].is_partial)
             guarded[order] |=
-                costs[order] > COST_OF_GUARD || is_hinted || likelihoods[order] == UNLIKELY;
+                costs[order] > COST_OF_GUARD || is_coherent(node) || likelihoods[order] == UNLIKELY;
         else if (node->always_follows)
             guarded[node->parent->order] |= guarded[order];
     }

@@ -56,6 +56,7 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
     if (!check_uniform_variables(instance->shapes)) return false;
     for_each (loop, loops) {
         prepare_foreach(unit, *loop, instance->shapes);
+        mark_narrow_values(unit, (*loop)->body);
         map_set(&instance->loops, (*loop)->call, *loop);
     }
     if (unit->error_count) return false;

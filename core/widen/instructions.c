@@ -49,7 +49,8 @@ static void widen_arithmetic(struct widener *w, LLVMValueRef inst) {
 }
 
 void widen_instruction(struct widener *w, LLVMValueRef inst) {
-    if (is_hint(inst)) return;
+    /* Some have been done along with an earlier one. */
+    if (is_hint(inst) || map_get(&w->wides, inst)) return;
     switch (opcode_of(inst)) {
     case LLVMAlloca: widen_alloca(w, inst); break;
     case LLVMLoad:

@@ -1,5 +1,6 @@
 /* Memory for locals, and the accesses to those whose lanes are interleaved. */
 #include "widen/memory.h"
+#include "widen/plan.h"
 
 /* Pointers into an interleaved local count from a made-up address, one for each local. They are
  * never used as they are, and their offsets fold to constants at once. */
@@ -23,25 +24,67 @@ static bool is_variable_length_array(LLVMValueRef inst) {
     return false;
 }
 
-/* A variable-length array keeps its memory, and its size, from one time to the next. */
+/* A variable-length array keeps its memory from one time to the next. These are variables: the
+ * memory, one lane's share of it, and the memory again if it is on the heap. */
 struct reservation {
-    LLVMValueRef memory, bytes;
+    LLVMValueRef memory, bytes, on_heap;
 };
 
-LLVMValueRef save_stack_if_needed(struct widener *w) {
-    LLVMValueRef stack = NULL;
+static bool is_dynamic(const struct local *local) {
+    return LLVMIsAAllocaInst(local->root) && !local->bytes;
+}
+
+LLVMValueRef open_dynamic_locals(struct widener *w) {
+    struct unit *unit = w->unit;
+    LLVMValueRef stack = NULL, null = LLVMConstNull(pointer_type(unit));
     for_each (local, w->shapes->locals) {
-        LLVMValueRef inst = (*local)->root;
-        if (!LLVMIsAAllocaInst(inst) || is_fixed_alloca(inst)) continue;
+        if (!is_dynamic(*local)) continue;
         if (!stack)
-            stack =
-                build_intrinsic(w->unit, "llvm.stacksave", TYPES(pointer_type(w->unit)), NULL, 0);
+            stack = build_intrinsic(unit, "llvm.stacksave", TYPES(pointer_type(unit)), NULL, 0);
         struct reservation *kept = new_array(w->arena, struct reservation, 1);
-        *kept = (struct reservation){new_variable(w->unit, stack),
-                                     new_variable(w->unit, const_i64(w->unit, 0))};
+        *kept =
+            (struct reservation){new_variable(unit, stack), new_variable(unit, const_i64(unit, 0)),
+                                 new_variable(unit, null)};
         map_set(&w->storage, *local, kept);
     }
     return stack;
+}
+
+static void release(struct unit *unit, const struct reservation *kept) {
+    LLVMValueRef memory = read_variable(unit, kept->on_heap);
+    struct conditional is_on_heap =
+        begin_if(unit, LLVMBuildIsNotNull(unit->builder, memory, ""), UNLIKELY);
+    build_named_call(unit, "free", void_type(unit), VALUES(memory));
+    end_if(unit, is_on_heap);
+}
+
+void close_dynamic_locals(struct widener *w, LLVMValueRef stack) {
+    for_each (local, w->shapes->locals)
+        if (is_dynamic(*local)) release(w->unit, map_get(&w->storage, *local));
+    if (stack) build_simple_intrinsic(w->unit, "llvm.stackrestore", VALUES(stack));
+}
+
+/* An array that fits the stack once may not fit it once for each lane. */
+static void reserve(struct unit *unit, const struct reservation *kept, LLVMValueRef bytes,
+                    unsigned alignment, bool may_use_heap) {
+    LLVMValueRef is_large =
+        LLVMBuildICmp(unit->builder, LLVMIntUGT, bytes, const_i64(unit, LARGEST_FRAME_BYTES), "");
+    struct conditional uses_heap =
+        begin_if(unit, may_use_heap ? is_large : const_bool(unit, false), UNLIKELY);
+    release(unit, kept);
+    LLVMValueRef memory = build_named_call(unit, "aligned_alloc", pointer_type(unit),
+                                           VALUES(const_i64(unit, alignment), bytes));
+    struct conditional has_failed =
+        begin_if(unit, LLVMBuildIsNull(unit->builder, memory, ""), UNLIKELY);
+    build_intrinsic(unit, "llvm.trap", NULL, 0, NULL, 0);
+    end_if(unit, has_failed);
+    write_variable(unit, kept->on_heap, memory);
+    write_variable(unit, kept->memory, memory);
+    begin_else(unit, &uses_heap);
+    memory = LLVMBuildArrayAlloca(unit->builder, int_type(unit, 8), bytes, "");
+    LLVMSetAlignment(memory, alignment);
+    write_variable(unit, kept->memory, memory);
+    end_if(unit, uses_heap);
 }
 
 /* Lanes that leave an array's scope cannot give its memory back while others are still inside, so
@@ -67,15 +110,12 @@ static void widen_dynamic_alloca(struct widener *w, LLVMValueRef inst, const str
         LLVMBuildAdd(builder, had, LLVMBuildLShr(builder, had, const_i64(unit, 1), ""), ""));
     bytes = LLVMBuildAnd(builder, LLVMBuildAdd(builder, bytes, const_i64(unit, alignment - 1), ""),
                          const_i64(unit, -alignment), "");
-    LLVMValueRef memory = LLVMBuildArrayAlloca(
-        builder, int_type(unit, 8), LLVMBuildMul(builder, bytes, const_i64(unit, copies), ""),
-        name_of(inst));
-    LLVMSetAlignment(memory, alignment);
-    write_variable(unit, kept->memory, memory);
+    reserve(unit, kept, LLVMBuildMul(builder, bytes, const_i64(unit, copies), ""), alignment,
+            copies > 1 && is_variable_length_array(inst));
     write_variable(unit, kept->bytes, bytes);
     end_if(unit, grows);
 
-    memory = read_variable(unit, kept->memory);
+    LLVMValueRef memory = read_variable(unit, kept->memory);
     LLVMValueRef stride = build_splat(unit, read_variable(unit, kept->bytes), w->gang.lanes);
     struct wide wide = define(w, inst);
     for (unsigned row = 0; row < row_count(w, wide.shape); row++) {
@@ -160,16 +200,6 @@ static struct scattered locate(struct widener *w, LLVMValueRef pointer, const st
             LLVMBuildAdd(builder, offsets,
                          const_sequence(int_type(unit, 32), w->gang.lanes, 0, local->granule), ""),
         .scale = 1};
-}
-
-static LLVMValueRef reinterpret(struct unit *unit, LLVMValueRef value, LLVMTypeRef element) {
-    LLVMTypeRef from = element_type(LLVMTypeOf(value)), to = shaped_like(value, element);
-    if (from == element) return value;
-    if (from == pointer_type(unit)) return LLVMBuildPtrToInt(unit->builder, value, to, "");
-    if (element == pointer_type(unit)) return LLVMBuildIntToPtr(unit->builder, value, to, "");
-    if (is_floating(from) || is_floating(element))
-        return LLVMBuildBitCast(unit->builder, value, to, "");
-    return LLVMBuildIntCast2(unit->builder, value, to, false, "");
 }
 
 static LLVMValueRef access_granules(struct widener *w, LLVMValueRef access,

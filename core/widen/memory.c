@@ -41,7 +41,7 @@ bool is_cheap_when_off(const struct widener *w, LLVMValueRef access) {
                (number >= 0 && w->shapes->context.parameters[number].role == PARAMETER_RUNNING_SUM);
     }
     if (local_at(w->shapes, address_of(access))) return false;
-    if (LLVMIsAStoreInst(access) && is_compressing(w, access)) return true;
+    if (LLVMIsAStoreInst(access) && is_compressing(w->shapes, access)) return true;
     return shape_of(w->shapes, address_of(access)).kind == SHAPE_LINEAR &&
            direction_of(w, access) && has_masked_transfer(w->unit, accessed_type(access)) &&
            (LLVMIsALoadInst(access) || w->unit->isa->has_mask_registers);
@@ -148,7 +148,7 @@ static LLVMValueRef access_row(struct widener *w, LLVMValueRef access, unsigned 
         return access_mostly_in_sequence(w, transfer, row, value);
     }
     struct scattered places = read_scattered(w, pointer, row);
-    if (!value || !places.base || !is_compressing(w, access))
+    if (!value || !places.base || !is_compressing(w->shapes, access))
         return access_scattered(w, transfer, places, value);
     store_compressed(w->unit, &transfer,
                      address_at(w->unit, places, build_get_lane(w->unit, places.index, 0)), value);
@@ -206,6 +206,8 @@ void widen_access(struct widener *w, LLVMValueRef access) {
         access_one_place(w, access);
     } else if (!has_vector_form(accessed_type(access))) {
         widen_per_lane(w, access);
+    } else if (is_gather(w->shapes, access)) {
+        widen_gathers(w, access);
     } else if (!widen_grouped_access(w, access)) {
         struct wide wide = define(w, access);
         for (unsigned row = 0; row < row_count(w, wide.shape); row++)

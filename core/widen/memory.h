@@ -36,11 +36,16 @@ LLVMValueRef load_contiguous(struct unit *unit, const struct transfer *transfer,
                              LLVMValueRef address);
 void store_contiguous(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
                       LLVMValueRef value);
+/* The same, without first testing for a full mask. */
+void store_masked(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
+                  LLVMValueRef value);
 /* For memory that the gang owns, where the lanes that are off can be read and written back. */
 void store_blended(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
                    LLVMValueRef value);
 
 /* scattered.c */
+/* Builds nothing, and so gives no base and no index. */
+struct scattered split_address(const struct shapes *shapes, LLVMValueRef pointer);
 struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row);
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
@@ -48,13 +53,28 @@ LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct s
 void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
              LLVMValueRef value);
 
+/* gathers.c: does this gather, and the later ones that go with it. */
+bool is_gather(const struct shapes *shapes, LLVMValueRef inst);
+void widen_gathers(struct widener *w, LLVMValueRef first);
 /* groups.c: does a strided access, if it is one of a group. */
 bool widen_grouped_access(struct widener *w, LLVMValueRef access);
 /* compress.c: whether the store's lanes lie side by side, as in "out[count++] = x". */
-bool is_compressing(const struct widener *w, LLVMValueRef store);
+bool is_compressing(const struct shapes *shapes, LLVMValueRef store);
 void store_compressed(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
                       LLVMValueRef value);
-/* tables.c: null unless the load is from a small constant table that registers can hold. */
+/* tables.c. These give 0 and null unless the load is from a constant table that fits registers. */
+unsigned lanes_for_table(const struct unit *unit, LLVMValueRef load);
 LLVMValueRef look_up_in_registers(struct widener *w, LLVMValueRef load, struct scattered places);
+
+/* window.c: the elements from the lowest index of a register's lanes to the highest. */
+struct window {
+    LLVMValueRef fits, first, mask;
+    /* Each lane's element's place in it. */
+    LLVMValueRef places;
+};
+bool may_fit_window(const struct shapes *shapes, LLVMValueRef load);
+struct window find_window(struct unit *unit, LLVMValueRef indices, LLVMValueRef mask);
+LLVMValueRef load_through_window(struct unit *unit, struct transfer transfer,
+                                 struct scattered places, struct window window);
 
 #endif

@@ -1,25 +1,22 @@
+/* One register's worth of lanes leaves the processor waiting for each result, so a gang takes
+ * several: as many as hide that wait before the registers run out. They go into rows where rows
+ * share work or lanes diverge, since a square's lanes are more alike than a line's. */
 #include "widen/plan.h"
+
+enum {
+    USUAL_REGISTERS = 4,
+    /* Code grows with the size of the body times the registers. */
+    LARGEST_CODE = 6000,
+    /* The lanes' locals should stay in the first-level cache. */
+    CACHED_FRAME_BYTES = 24 << 10,
+    /* A gang that sees votes of 64 bits cannot be larger. */
+    LARGEST_OBSERVING_GANG = 64,
+    BLOCKED_ROWS = 6,
+    CHEAP_BODY = 60,
+};
 
 unsigned visible_gang_size(const struct unit *unit) {
     return MAX(unit->isa->register_bytes / 4, 8);
-}
-
-unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst) {
-    if (is_hint(inst) || LLVMIsATerminatorInst(inst) || LLVMIsAGetElementPtrInst(inst)) return 0;
-    if (is_plain_access(inst))
-        return shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING ? 16 : 1;
-    if (is_scalar_shape(shape_of(shapes, inst))) return 0;
-    if (opcode_of(inst) == LLVMFDiv || calls_intrinsic(inst, "llvm.sqrt") ||
-        is_trapping_division(inst))
-        return 8;
-    return LLVMIsACallInst(inst) && !is_lanewise_call(inst) ? 32 : 1;
-}
-
-uint64_t private_bytes(const struct shapes *shapes) {
-    uint64_t bytes = 0;
-    for_each (local, shapes->locals)
-        if ((*local)->is_per_lane) bytes += (*local)->bytes;
-    return bytes;
 }
 
 bool check_frame(const struct shapes *shapes, unsigned lanes, LLVMValueRef blamed) {
@@ -33,11 +30,107 @@ bool check_frame(const struct shapes *shapes, unsigned lanes, LLVMValueRef blame
     return false;
 }
 
+static unsigned power_of_two_up_to(unsigned limit) {
+    return 1u << (31 - __builtin_clz(MAX(limit, 1)));
+}
+
+/* The lanes in one register of the elements that matter most. */
+static unsigned lanes_in_register(const struct unit *unit, const struct profile *profile) {
+    return unit->isa->register_bytes / (2 * profile->in_64_bits > profile->weighted ? 8 : 4);
+}
+
+static unsigned registers_for(const struct unit *unit, const struct profile *profile,
+                              unsigned lanes) {
+    unsigned registers = USUAL_REGISTERS;
+    if (profile->hot.state)
+        registers = MIN(registers, MAX(unit->isa->register_count / profile->hot.state, 2));
+    if (profile->hot.divides) registers = 2;
+    if (profile->has_window) registers = 3;
+    if (profile->has_compression) registers *= 2;
+    if (profile->hot.chases_memory) registers = MAX_LANES / lanes;
+    if (profile->has_variant_call || profile->has_dynamic_locals ||
+        2 * profile->per_lane > profile->weighted)
+        return 1;
+    while (registers > 1 && (registers * profile->size > LARGEST_CODE ||
+                             profile->private_bytes * lanes * registers > CACHED_FRAME_BYTES))
+        registers /= 2;
+    return registers;
+}
+
+/* Each vector that is loaded serves every row, and each scalar a whole row. Three quarters of the
+ * registers hold the sums. */
+static struct gang block_registers(const struct unit *unit, const struct profile *profile,
+                                   unsigned lanes) {
+    unsigned sums = MAX(unit->isa->register_count * 3 / 4 / MAX(profile->hot.state, 1), 2);
+    unsigned across = power_of_two_up_to(sums / BLOCKED_ROWS);
+    return (struct gang){lanes * across, MIN(sums / across, BLOCKED_ROWS)};
+}
+
+/* Lane built-ins other than votes and reductions need all the lanes in one vector. */
+static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
+    return loop_observes_lanes(loop) ||
+           builtins_reached(unit->arena, loop->body) & lane_observers() & ~only(BUILTIN_REDUCE);
+}
+
+static struct plan choose_whole_gang(struct unit *unit, const struct foreach *loop,
+                                     const struct profile *profile, unsigned lanes) {
+    unsigned registers = registers_for(unit, profile, lanes);
+    bool can_tile = loop->can_tile && registers > 1 && profile->table_lanes <= lanes &&
+                    !profile->hot.chases_memory;
+    bool diverges = profile->has_divergent_loop || loop->builtins & only(BUILTIN_ANY);
+    if (can_tile && !diverges && profile->hot.loads_columns && profile->hot.loads_rows &&
+        profile->size < CHEAP_BODY)
+        return (struct plan){block_registers(unit, profile, lanes), .layout = ROWS_AS_TILE};
+    if (can_tile && (diverges || 2 * profile->under_condition > profile->weighted ||
+                     4 * profile->shared_by_rows > profile->weighted))
+        return (struct plan){{lanes, MIN(registers, MAX_ROWS)}, .layout = ROWS_AS_TILE};
+
+    /* Narrow elements should fill a register, and each row is one vector of every type. */
+    unsigned row = MAX(lanes, profile->table_lanes);
+    if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
+        row = MAX(row, unit->isa->register_bytes / profile->narrowest_bytes);
+    unsigned rows = MAX(registers * lanes / row, row > lanes && profile->size < CHEAP_BODY ? 2 : 1);
+    if (rows > 1 && rows <= MAX_ROWS && !needs_one_row(unit, loop) && !profile->hot.chases_memory)
+        return (struct plan){{row, rows}, .layout = ROWS_IN_LINE};
+    return (struct plan){{MIN(row * power_of_two_up_to(rows),
+                              loop_observes_lanes(loop) ? LARGEST_OBSERVING_GANG : MAX_LANES),
+                          1},
+                         .layout = ONE_ROW};
+}
+
+static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
+                               const struct profile *profile) {
+    unsigned lanes = lanes_in_register(unit, profile);
+    struct plan plan = choose_whole_gang(unit, loop, profile, lanes);
+    while (plan.whole.lanes > 1 &&
+           profile->private_bytes * plan.whole.lanes * plan.whole.rows > LARGEST_FRAME_BYTES)
+        plan.whole.lanes /= 2;
+    unsigned least = MAX(lanes, profile->table_lanes);
+    if (profile->narrowest_bytes && profile->size < CHEAP_BODY)
+        least = MAX(least, unit->isa->register_bytes / 2 / profile->narrowest_bytes);
+    plan.rest =
+        (struct gang){loop_observes_lanes(loop) ? plan.whole.lanes : MIN(least, plan.whole.lanes),
+                      step_height(&plan)};
+    return plan;
+}
+
 struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned fixed_lanes) {
-    unsigned lanes = unit->isa->register_bytes / 4;
-    struct plan plan = {{2 * lanes, 1}, {lanes, 1}, true, 100};
-    if (loop->can_tile) plan = (struct plan){{lanes, 3}, {lanes, 3}, true, 100};
-    if (loop_observes_lanes(loop) && !loop->can_tile) plan.rest = plan.whole;
-    if (fixed_lanes) plan.whole = plan.rest = (struct gang){fixed_lanes, 1};
+    struct arena scratch = {0};
+    struct plan plan = {.whole = {1, 1}};
+    if (!loop->is_serial && !loop->leaves_lanes_to_inner) {
+        const struct shapes *shapes = analyse_body(
+            unit, &scratch, loop, loop->can_tile && !fixed_lanes ? ROWS_AS_TILE : ONE_ROW);
+        struct profile profile = profile_body(shapes);
+        plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1}, .rest = {fixed_lanes, 1}}
+                           : plan_freely(unit, loop, &profile);
+        check_frame(shapes, plan.whole.lanes, loop->call);
+        /* Where most of the code is masked anyway, a second copy would gain nothing. */
+        bool is_mostly_masked =
+            profile.has_divergent_loop || profile.has_variant_call || profile.size > 4 * CHEAP_BODY;
+        plan.has_whole_steps = step_width(&plan) > plan.rest.lanes || !is_mostly_masked ||
+                               (profile.hot.loads_columns && profile.size < LARGEST_CODE);
+        plan.cost = profile.weighted;
+    }
+    arena_free(&scratch);
     return plan;
 }

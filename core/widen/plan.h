@@ -2,7 +2,7 @@
 #ifndef LOCKSTEP_PLAN_H
 #define LOCKSTEP_PLAN_H
 
-#include "widen/widen.h"
+#include "widen/cost.h"
 
 /* The most stack that the locals of a gang may take: where its size is free, and where it is not.
  */
@@ -13,19 +13,23 @@ struct plan {
      * compiled only once, for the second. */
     struct gang whole, rest;
     bool has_whole_steps;
-    /* Of one iteration, in the units of cost_of; loops count as if they ran a few times. */
+    enum layout layout;
+    /* The weighted cost of one iteration. */
     uint64_t cost;
 };
 
-/* About the number of simple vector operations that it takes. */
-unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst);
+static inline unsigned step_width(const struct plan *plan) {
+    return plan->whole.lanes * (plan->layout == ROWS_IN_LINE ? plan->whole.rows : 1);
+}
+static inline unsigned step_height(const struct plan *plan) {
+    return plan->layout == ROWS_AS_TILE ? plan->whole.rows : 1;
+}
+
 /* `fixed_lanes` is 0 if the choice is free. */
 struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned fixed_lanes);
 /* The size of a gang that the source can see. */
 unsigned visible_gang_size(const struct unit *unit);
 /* Reports locals that a gang of this size cannot hold. */
 bool check_frame(const struct shapes *shapes, unsigned lanes, LLVMValueRef blamed);
-/* The stack that each lane needs for its locals. */
-uint64_t private_bytes(const struct shapes *shapes);
 
 #endif

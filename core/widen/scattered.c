@@ -4,25 +4,20 @@
 
 enum { MOST_UNROLLED_LANES = 16 };
 
+/* What is peeled off an address: a pointer and integers that are the same along a row. */
 struct peeler {
-    struct widener *w;
-    unsigned row;
-    /* The uniform bytes peeled off so far. */
-    LLVMValueRef offset;
+    const struct shapes *shapes;
+    LLVMValueRef base;
+    polynomial offset;
 };
 
-static bool is_row_uniform(const struct widener *w, LLVMValueRef value) {
-    return shape_of(w->shapes, value).kind <= SHAPE_UNIFORM;
+static bool is_row_uniform(const struct shapes *shapes, LLVMValueRef value) {
+    return shape_of(shapes, value).kind <= SHAPE_UNIFORM;
 }
 
 static void add_uniform(struct peeler *peeler, LLVMValueRef value, int64_t scale,
                         bool is_unsigned) {
-    struct unit *unit = peeler->w->unit;
-    LLVMValueRef wide = LLVMBuildIntCast2(unit->builder, scalar_of(peeler->w, value, peeler->row),
-                                          int_type(unit, 64), !is_unsigned, "");
-    peeler->offset =
-        LLVMBuildAdd(unit->builder, peeler->offset,
-                     LLVMBuildMul(unit->builder, wide, const_i64(unit, scale), ""), "");
+    push(peeler->shapes->arena, peeler->offset, {scale, 1, {{value, is_unsigned}}});
 }
 
 /* Moves one operation of the index into the base or the scale. */
@@ -39,11 +34,11 @@ static bool peel(struct peeler *peeler, struct scattered *places) {
         return false;
     if (bits_of(index) < 64 && !(places->is_unsigned ? LLVMGetNUW(index) : LLVMGetNSW(index)))
         return false;
-    bool is_left_uniform = opcode == LLVMAdd && is_row_uniform(peeler->w, operand(index, 0));
+    bool is_left_uniform = opcode == LLVMAdd && is_row_uniform(peeler->shapes, operand(index, 0));
     LLVMValueRef other = operand(index, !is_left_uniform);
     int64_t constant;
     if (opcode == LLVMAdd || opcode == LLVMSub) {
-        if (!is_row_uniform(peeler->w, other)) return false;
+        if (!is_row_uniform(peeler->shapes, other)) return false;
         add_uniform(peeler, other,
                     opcode == LLVMAdd ? places->scale : (int64_t)(0 - (uint64_t)places->scale),
                     places->is_unsigned);
@@ -57,26 +52,46 @@ static bool peel(struct peeler *peeler, struct scattered *places) {
     return true;
 }
 
-struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row) {
-    struct unit *unit = w->unit;
-    struct peeler peeler = {w, row, const_i64(unit, 0)};
+static struct scattered take_apart(struct peeler *peeler, LLVMValueRef pointer) {
+    const struct shapes *shapes = peeler->shapes;
     struct scattered places = {0};
-    LLVMValueRef base = pointer;
     unsigned varying_indices = 0;
-    for (; !is_row_uniform(w, base) && LLVMIsAGetElementPtrInst(base); base = operand(base, 0)) {
-        struct offsets offsets = offsets_of(unit, w->arena, base);
-        add_uniform(&peeler, const_i64(unit, offsets.constant), 1, false);
+    for (; !is_row_uniform(shapes, pointer) && LLVMIsAGetElementPtrInst(pointer);
+         pointer = operand(pointer, 0)) {
+        struct offsets offsets = offsets_of(shapes->unit, shapes->arena, pointer);
+        add_uniform(peeler, const_i64(shapes->unit, offsets.constant), 1, false);
         for_each (scaled, offsets.indices) {
-            if (is_row_uniform(w, scaled->index))
-                add_uniform(&peeler, scaled->index, scaled->scale, false);
+            if (is_row_uniform(shapes, scaled->index))
+                add_uniform(peeler, scaled->index, scaled->scale, false);
             else if (!varying_indices++)
                 places = (struct scattered){.index_source = scaled->index, .scale = scaled->scale};
         }
     }
-    if (!is_row_uniform(w, base) || varying_indices != 1)
-        return (struct scattered){.index = vector_of(w, pointer, row)};
-    while (bits_of(places.index_source) <= 64 && peel(&peeler, &places)) continue;
-    places.base = build_offset(unit, scalar_of(w, base, row), peeler.offset);
+    if (!is_row_uniform(shapes, pointer) || varying_indices != 1) return (struct scattered){0};
+    while (bits_of(places.index_source) <= 64 && peel(peeler, &places)) continue;
+    peeler->base = pointer;
+    return places;
+}
+
+struct scattered split_address(const struct shapes *shapes, LLVMValueRef pointer) {
+    return take_apart(&(struct peeler){.shapes = shapes}, pointer);
+}
+
+struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row) {
+    struct unit *unit = w->unit;
+    struct peeler peeler = {.shapes = w->shapes};
+    struct scattered places = take_apart(&peeler, pointer);
+    if (!places.index_source) return (struct scattered){.index = vector_of(w, pointer, row)};
+    LLVMValueRef offset = const_i64(unit, 0);
+    for_each (term, peeler.offset) {
+        LLVMValueRef value =
+            LLVMBuildIntCast2(unit->builder, scalar_of(w, term->factors->value, row),
+                              int_type(unit, 64), !term->factors->is_unsigned, "");
+        offset =
+            LLVMBuildAdd(unit->builder, offset,
+                         LLVMBuildMul(unit->builder, value, const_i64(unit, term->scale), ""), "");
+    }
+    places.base = build_offset(unit, scalar_of(w, peeler.base, row), offset);
     places.index = vector_of(w, places.index_source, row);
     if (bits_of(places.index) < 32) {
         places.index = LLVMBuildIntCast2(unit->builder, places.index,
@@ -122,16 +137,6 @@ static struct scattered redirect_inactive(struct unit *unit, const struct transf
     return places;
 }
 
-static bool uses_hardware(const struct unit *unit, const struct transfer *transfer) {
-    return unit->isa->has_gather && size_of(unit, transfer->element) >= 4 && transfer->lanes >= 4 &&
-           unit->isa->has_mask_registers;
-}
-
-static LLVMValueRef all_lanes_or(struct unit *unit, const struct transfer *transfer) {
-    return transfer->mask ? transfer->mask
-                          : LLVMConstAllOnes(LLVMVectorType(int_type(unit, 1), transfer->lanes));
-}
-
 static LLVMValueRef load_element(struct unit *unit, const struct transfer *transfer,
                                  LLVMValueRef address) {
     LLVMValueRef load = LLVMBuildLoad2(unit->builder, transfer->element, address, "");
@@ -152,25 +157,27 @@ static LLVMValueRef gather_in_loop(struct unit *unit, const struct transfer *tra
     return read_spill(unit, &result, NULL);
 }
 
+/* Scalar loads beat the gather instructions on AMD processors, and on Intel ones whose microcode
+ * guards against Gather Data Sampling. */
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places) {
-    LLVMTypeRef type = LLVMVectorType(transfer->element, transfer->lanes);
-    LLVMValueRef result = LLVMGetPoison(type);
-    if (uses_hardware(unit, transfer) && is_packable(unit, transfer->element)) {
-        LLVMValueRef pointers = address_at(unit, places, places.index);
-        result = build_intrinsic(unit, "llvm.masked.gather", TYPES(type, LLVMTypeOf(pointers)),
-                                 VALUES(pointers, all_lanes_or(unit, transfer), result));
-        set_argument_alignment(unit, result, 0, transfer->alignment);
-        describe_access(unit, transfer, result);
-        return result;
-    }
     if (transfer->is_rare ||
         (transfer->mask && transfer->is_mostly_full && transfer->lanes > MOST_UNROLLED_LANES))
         return gather_in_loop(unit, transfer, places);
     if (transfer->mask) places = redirect_inactive(unit, transfer, places);
+    LLVMTypeRef index_type = element_type(LLVMTypeOf(places.index));
+    /* A long row's indices are cheaper to load than to extract. Volatile keeps them in memory. */
+    struct spill indices = {0};
+    if (transfer->lanes > MOST_UNROLLED_LANES) {
+        indices = new_spill(unit, index_type, transfer->lanes);
+        LLVMSetVolatile(LLVMBuildStore(unit->builder, places.index, indices.memory), true);
+    }
+    LLVMValueRef result = LLVMGetPoison(LLVMVectorType(transfer->element, transfer->lanes));
     for (unsigned lane = 0; lane < transfer->lanes; lane++) {
-        LLVMValueRef load = load_element(
-            unit, transfer, address_at(unit, places, build_get_lane(unit, places.index, lane)));
-        result = build_set_lane(unit, result, load, lane);
+        LLVMValueRef index = indices.memory ? read_spill(unit, &indices, const_i64(unit, lane))
+                                            : build_get_lane(unit, places.index, lane);
+        if (indices.memory) LLVMSetVolatile(index, true);
+        result = build_set_lane(
+            unit, result, load_element(unit, transfer, address_at(unit, places, index)), lane);
     }
     return result;
 }
@@ -183,7 +190,8 @@ static void store_element(struct unit *unit, const struct transfer *transfer, LL
 /* Every way stores in lane order, so the last lane's value stays. */
 void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
              LLVMValueRef value) {
-    if (uses_hardware(unit, transfer) && is_packable(unit, transfer->element) && transfer->mask) {
+    if (unit->isa->has_mask_registers && transfer->mask && size_of(unit, transfer->element) >= 4 &&
+        is_packable(unit, transfer->element)) {
         LLVMValueRef pointers = address_at(unit, places, places.index);
         LLVMValueRef store = build_intrinsic(unit, "llvm.masked.scatter",
                                              TYPES(LLVMTypeOf(value), LLVMTypeOf(pointers)),

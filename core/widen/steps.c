@@ -51,10 +51,10 @@ static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct 
     extra[TEST_X_LAST] = index_at(run, false, plus(run, area.right, -1));
     extra[TEST_Y_FIRST] = index_at(run, true, area.top);
     extra[TEST_Y_LAST] = index_at(run, true, plus(run, area.bottom, -1));
-    extra[TEST_LANES] = const_i64(unit, run->plan.whole.lanes);
+    extra[TEST_LANES] = const_i64(unit, step_width(&run->plan));
     extra[TEST_ROWS] = is_parallel(run->loop)
                            ? LLVMBuildSub(unit->builder, area.bottom, area.top, "")
-                           : const_i64(unit, run->plan.whole.rows);
+                           : const_i64(unit, step_height(&run->plan));
     LLVMValueRef call = build_call(unit, test, arguments, count + TEST_PARAMETERS);
     mark_for_inlining(unit, call);
     return call;
@@ -110,7 +110,7 @@ static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef col
                      LLVMValueRef count) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
-    struct row x = {.scalar = index_at(run, false, column)}, y[MAX_ROWS];
+    struct row x[MAX_ROWS], y[MAX_ROWS];
     struct mask mask = {0};
     for (unsigned row = 0; row < gang.rows; row++) {
         LLVMValueRef distance = plus(run, stepper->row, row);
@@ -123,14 +123,16 @@ static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef col
                 gang.lanes);
             distance = LLVMBuildSelect(unit->builder, is_on, distance, stepper->row, "");
         }
+        x[row] = (struct row){
+            .scalar = index_at(run, false, plus(run, column, (int64_t)row * gang.lanes))};
         y[row] = (struct row){.scalar = narrow_index_at(run, true, distance)};
     }
-    stepper->arguments[BODY_X].rows = &x;
+    stepper->arguments[BODY_X].rows = x;
     stepper->arguments[BODY_Y].rows = y;
     widen_function(run->workshop, &stepper->body, gang, stepper->arguments, mask);
-    write_variable(
-        unit, stepper->column,
-        LLVMBuildNUWAdd(unit->builder, column, count ? count : const_i64(unit, gang.lanes), ""));
+    write_variable(unit, stepper->column,
+                   LLVMBuildNUWAdd(unit->builder, column,
+                                   count ? count : const_i64(unit, step_width(&run->plan)), ""));
 }
 
 static LLVMValueRef columns_left(const struct stepper *stepper, LLVMValueRef column) {
@@ -148,25 +150,25 @@ static LLVMValueRef step_collides(const struct stepper *stepper, LLVMValueRef co
 static void run_whole_steps(struct stepper *stepper) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
-    struct gang gang = run->plan.whole;
-    LLVMValueRef rows_left = LLVMBuildSub(unit->builder, stepper->area.bottom, stepper->row, ""),
-                 lanes = const_i64(unit, gang.lanes);
-    LLVMValueRef has_rows = gang.rows > 1 ? LLVMBuildICmp(unit->builder, LLVMIntUGE, rows_left,
-                                                          const_i64(unit, gang.rows), "")
-                                          : const_bool(unit, true);
-    LLVMValueRef start = read_variable(unit, stepper->column);
-    LLVMValueRef end = LLVMBuildNUWAdd(unit->builder, start,
-                                       LLVMBuildAnd(unit->builder, columns_left(stepper, start),
-                                                    const_i64(unit, -(int64_t)gang.lanes), ""),
-                                       "");
-    end = LLVMBuildSelect(unit->builder, has_rows, end, start, "");
+    LLVMValueRef width = const_i64(unit, step_width(&run->plan)),
+                 start = read_variable(unit, stepper->column), left = columns_left(stepper, start);
+    LLVMValueRef end = LLVMBuildNUWSub(unit->builder, stepper->area.right,
+                                       LLVMBuildURem(unit->builder, left, width, ""), "");
+    if (step_height(&run->plan) > 1) {
+        LLVMValueRef rows_left =
+            LLVMBuildSub(unit->builder, stepper->area.bottom, stepper->row, "");
+        end = LLVMBuildSelect(unit->builder,
+                              LLVMBuildICmp(unit->builder, LLVMIntUGE, rows_left,
+                                            const_i64(unit, step_height(&run->plan)), ""),
+                              end, start, "");
+    }
     struct repetition steps = begin_loop(unit);
     LLVMValueRef column = read_variable(unit, stepper->column);
     leave_unless(unit, steps, LLVMBuildICmp(unit->builder, LLVMIntULT, column, end, ""));
     if (run->loop->step_test)
         leave_unless(unit, steps,
-                     LLVMBuildNot(unit->builder, step_collides(stepper, column, lanes), ""));
-    run_step(stepper, gang, column, NULL);
+                     LLVMBuildNot(unit->builder, step_collides(stepper, column, width), ""));
+    run_step(stepper, run->plan.whole, column, NULL);
     end_rolled_loop(unit, steps);
 }
 
@@ -198,7 +200,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
     unsigned count = LLVMCountParams(loop->body);
     struct stepper stepper = {run,
                               area,
-                              {loop->body, analyse_body(unit, &scratch, loop, gang.rows > 1),
+                              {loop->body, analyse_body(unit, &scratch, loop, run->plan.layout),
                                .fixed_lanes = run->fixed_lanes},
                               new_array(&scratch, struct wide, count),
                               NULL,
@@ -211,7 +213,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
     struct counted_loop bands = begin_count(unit, area.top, area.bottom);
     stepper.row = bands.index;
     run_band(&stepper);
-    end_count(unit, bands, gang.rows);
+    end_count(unit, bands, step_height(&run->plan));
     arena_free(&scratch);
     return merge_lanes(unit, loop, copies, gang);
 }

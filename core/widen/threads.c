@@ -34,12 +34,13 @@ static LLVMValueRef piece_length(struct unit *unit, LLVMValueRef length, LLVMVal
 
 static struct tiling cut_into_tasks(const struct run *run, struct area area, LLVMValueRef *count) {
     struct unit *unit = run->unit;
-    struct gang gang = run->loop->leaves_lanes_to_inner ? (struct gang){1, 1} : run->plan.whole;
+    unsigned width = step_width(&run->plan), height = step_height(&run->plan);
     LLVMValueRef least_width = const_i64(
-        unit, (int64_t)(gang.lanes * (1 + LEAST_TASK_COST / (1 + run->plan.cost * gang.rows))));
+        unit,
+        (int64_t)(width * (1 + LEAST_TASK_COST / (1 + run->plan.cost * run->plan.whole.rows))));
     if (run->loop->leaves_lanes_to_inner) least_width = const_i64(unit, 1);
     LLVMValueRef least_height = LLVMBuildMul(
-        unit->builder, divide_up(unit, least_width, area.right), const_i64(unit, gang.rows), "");
+        unit->builder, divide_up(unit, least_width, area.right), const_i64(unit, height), "");
     struct tiling tiling = {
         .area = area,
         .height = piece_length(unit, area.bottom, least_height, const_i64(unit, MOST_TASKS))};

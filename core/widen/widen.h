@@ -69,6 +69,8 @@ struct widener {
     struct map wides;
     /* From an interleaved local to its memory, and from accesses to their groups. */
     struct map storage, groups;
+    /* From a counter to its count for each lane: a variable for each row. */
+    struct map lane_counts;
     struct mask mask;
 };
 
@@ -77,6 +79,14 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
                             struct gang gang, const struct wide *arguments, struct mask mask);
 /* guards.c: by a block's order, whether to jump over it when no lane comes. */
 const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded);
+
+/* What the source says of the one edge into a block. */
+enum likelihood likelihood_into(struct unit *unit, const struct node *node);
+
+/* counters.c. The first gives the counter whose last value a phi after a loop holds, or null. */
+LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi);
+void start_lane_counts(struct widener *w, const struct node *header);
+void advance_lane_counts(struct widener *w, const struct node *header, const struct mask *mask);
 
 /* values.c */
 static inline unsigned row_count(const struct widener *w, struct shape shape) {
@@ -151,8 +161,9 @@ bool calls_variant(const struct shapes *shapes, LLVMValueRef inst);
 void widen_call(struct widener *w, LLVMValueRef call);
 void widen_atomic(struct widener *w, LLVMValueRef inst);
 /* locals.c */
-/* Null unless the function allocates on the stack as it runs. */
-LLVMValueRef save_stack_if_needed(struct widener *w);
+/* Around a function that allocates as it runs. The first returns what the second takes. */
+LLVMValueRef open_dynamic_locals(struct widener *w);
+void close_dynamic_locals(struct widener *w, LLVMValueRef stack);
 void widen_alloca(struct widener *w, LLVMValueRef inst);
 void widen_interleaved_access(struct widener *w, LLVMValueRef access, const struct local *local);
 /* groups.c: finds the strided accesses that are done together. */

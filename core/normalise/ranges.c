@@ -1,0 +1,205 @@
+/* C promotes small integers to int, but most image and audio arithmetic fits in 16 bits, which
+ * doubles the lanes in a register. LLVM narrows sums and products by itself. For a shift, division
+ * or comparison it must know that the operand fits, so this pass tells it, as a truncation and an
+ * extension. An expression in which no value is multiplied by itself is largest and smallest where
+ * each value is, which also bounds sums like "a * t + b * (255 - t)". */
+#include "analysis/effects.h"
+#include "normalise/normalise.h"
+
+enum { NARROW_BITS = 16, MOST_LEAVES = 8, MOST_STEPS = 64, DEEPEST = 8 };
+
+struct range {
+    int64_t low, high;
+};
+
+/* A sum of products of leaves. */
+struct expression {
+    struct map *ranges;
+    LLVMValueRef leaves[MOST_LEAVES];
+    struct range leaf_ranges[MOST_LEAVES];
+    unsigned leaf_count, steps, depth;
+    bool is_too_complex, has_square;
+};
+
+static struct range range_of(struct map *ranges, LLVMValueRef value, unsigned depth);
+
+static const struct range any_int = {INT32_MIN, INT32_MAX};
+
+static bool is_polynomial(LLVMValueRef value) {
+    LLVMOpcode opcode = opcode_of(value);
+    int64_t shift;
+    if (opcode == LLVMShl)
+        return is_const_int(operand(value, 1), &shift) && shift >= 0 && shift < NARROW_BITS;
+    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul;
+}
+
+/* Returns a bit for each leaf that the value holds. */
+static unsigned find_leaves(struct expression *expression, LLVMValueRef value) {
+    if (LLVMIsAConstantInt(value) ||
+        (expression->is_too_complex |= expression->steps++ == MOST_STEPS))
+        return 0;
+    if (is_polynomial(value)) {
+        unsigned left = find_leaves(expression, operand(value, 0)),
+                 right = find_leaves(expression, operand(value, 1));
+        expression->has_square |= opcode_of(value) == LLVMMul && left & right;
+        return left | right;
+    }
+    for (unsigned i = 0; i < expression->leaf_count; i++)
+        if (expression->leaves[i] == value) return 1u << i;
+    if ((expression->is_too_complex |= expression->leaf_count == MOST_LEAVES)) return 0;
+    expression->leaves[expression->leaf_count] = value;
+    expression->leaf_ranges[expression->leaf_count] =
+        range_of(expression->ranges, value, expression->depth);
+    return 1u << expression->leaf_count++;
+}
+
+/* In doubles, which are exact for any result that could fit. */
+static double value_at_corner(const struct expression *expression, LLVMValueRef value,
+                              unsigned corner) {
+    for (unsigned i = 0; i < expression->leaf_count; i++)
+        if (expression->leaves[i] == value)
+            return (double)(corner >> i & 1 ? expression->leaf_ranges[i].high
+                                            : expression->leaf_ranges[i].low);
+    if (LLVMIsAConstantInt(value)) return (double)LLVMConstIntGetSExtValue(value);
+    double left = value_at_corner(expression, operand(value, 0), corner),
+           right = value_at_corner(expression, operand(value, 1), corner);
+    LLVMOpcode opcode = opcode_of(value);
+    double result = opcode == LLVMAdd   ? left + right
+                    : opcode == LLVMSub ? left - right
+                                        : left * (opcode == LLVMMul ? right : 1 << (int)right);
+    return result < INT32_MIN || result > INT32_MAX ? __builtin_nan("") : result;
+}
+
+static struct range span(struct range a, struct range b) {
+    return (struct range){MIN(a.low, b.low), MAX(a.high, b.high)};
+}
+
+static struct range polynomial_range(struct map *ranges, LLVMValueRef inst, unsigned depth) {
+    struct expression expression = {.ranges = ranges, .depth = depth};
+    find_leaves(&expression, inst);
+    if (expression.is_too_complex || expression.has_square) {
+        /* The operands as two unrelated leaves. */
+        expression = (struct expression){.leaf_count = 0};
+        for (unsigned i = 0; i < 2; i++) {
+            if (LLVMIsAConstantInt(operand(inst, i))) continue;
+            expression.leaves[expression.leaf_count] = operand(inst, i);
+            expression.leaf_ranges[expression.leaf_count++] =
+                range_of(ranges, operand(inst, i), depth);
+        }
+    }
+    struct range range = {INT64_MAX, INT64_MIN};
+    for (unsigned corner = 0; corner < 1u << expression.leaf_count; corner++) {
+        double value = value_at_corner(&expression, inst, corner);
+        if (value != value) return any_int;
+        range = span(range, (struct range){(int64_t)value, (int64_t)value});
+    }
+    if (opcode_of(inst) == LLVMMul && operand(inst, 0) == operand(inst, 1)) range.low = 0;
+    return range;
+}
+
+static struct range scaled_down(struct range from, LLVMValueRef inst) {
+    LLVMOpcode opcode = opcode_of(inst);
+    int64_t by;
+    if (!is_const_int(operand(inst, 1), &by) || by <= 0 ||
+        (from.low < 0 && (opcode == LLVMLShr || opcode == LLVMUDiv)))
+        return any_int;
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return (struct range){from.low / by, from.high / by};
+    return by < 32 ? (struct range){from.low >> by, from.high >> by} : any_int;
+}
+
+static struct range compute_range(struct map *ranges, LLVMValueRef inst, unsigned depth) {
+    LLVMOpcode opcode = opcode_of(inst);
+    if (is_polynomial(inst)) return polynomial_range(ranges, inst, depth);
+    if (opcode == LLVMZExt) return (struct range){0, (1ll << bits_of(operand(inst, 0))) - 1};
+    if (opcode == LLVMSExt)
+        return (struct range){-(1ll << (bits_of(operand(inst, 0)) - 1)),
+                              (1ll << (bits_of(operand(inst, 0)) - 1)) - 1};
+    if (opcode == LLVMSelect)
+        return span(range_of(ranges, operand(inst, 1), depth),
+                    range_of(ranges, operand(inst, 2), depth));
+    if (opcode == LLVMAShr || opcode == LLVMLShr || opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return scaled_down(range_of(ranges, operand(inst, 0), depth), inst);
+    if (calls_intrinsic(inst, "llvm.abs")) {
+        struct range from = range_of(ranges, operand(inst, 0), depth);
+        return from.low > INT32_MIN ? (struct range){0, MAX(-from.low, from.high)} : any_int;
+    }
+    bool is_min = calls_intrinsic(inst, "llvm.smin");
+    if (opcode != LLVMAnd && !is_min && !calls_intrinsic(inst, "llvm.smax")) return any_int;
+    struct range a = range_of(ranges, operand(inst, 0), depth),
+                 b = range_of(ranges, operand(inst, 1), depth);
+    if (opcode == LLVMAnd)
+        return b.low >= 0   ? (struct range){0, b.high}
+               : a.low >= 0 ? (struct range){0, a.high}
+                            : any_int;
+    return is_min ? (struct range){MIN(a.low, b.low), MIN(a.high, b.high)}
+                  : (struct range){MAX(a.low, b.low), MAX(a.high, b.high)};
+}
+
+static struct range range_of(struct map *ranges, LLVMValueRef value, unsigned depth) {
+    int64_t constant;
+    if (is_const_int(value, &constant)) return (struct range){constant, constant};
+    struct range *known = map_get(ranges, value);
+    if (known) return *known;
+    if (!depth || !LLVMIsAInstruction(value)) return any_int;
+    known = new_array(ranges->arena, struct range, 1);
+    *known = compute_range(ranges, value, depth - 1);
+    map_set(ranges, value, known);
+    return *known;
+}
+
+/* Whether it is worked out from narrow values alone, so that narrowing it removes conversions. */
+static bool comes_from_narrow(struct map *answers, LLVMValueRef value) {
+    if (LLVMIsAZExtInst(value) || LLVMIsASExtInst(value))
+        return bits_of(operand(value, 0)) <= NARROW_BITS;
+    return LLVMIsAConstantInt(value) || map_get(answers, value);
+}
+
+static bool needs_whole_operands(LLVMValueRef inst) {
+    LLVMOpcode opcode = opcode_of(inst);
+    enum combiner combiner;
+    return opcode == LLVMAShr || opcode == LLVMLShr || opcode == LLVMSDiv || opcode == LLVMUDiv ||
+           opcode == LLVMSRem || opcode == LLVMURem || opcode == LLVMICmp ||
+           calls_intrinsic(inst, "llvm.abs") ||
+           (combiner_of(inst, &combiner) && combiner >= COMBINE_MIN);
+}
+
+static void mark_operands(struct unit *unit, struct map *ranges, LLVMValueRef inst,
+                          unsigned count) {
+    struct range both = {0, 0};
+    for (unsigned i = 0; i < count; i++)
+        both = span(both, range_of(ranges, operand(inst, i), DEEPEST));
+    bool is_signed = both.low < 0;
+    if (is_signed ? both.low < INT16_MIN || both.high > INT16_MAX : both.high > UINT16_MAX) return;
+    build_before(unit, inst);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef value = operand(inst, i);
+        if (LLVMIsConstant(value) || LLVMIsACastInst(value)) continue;
+        LLVMValueRef marked = LLVMBuildIntCast2(
+            unit->builder, LLVMBuildTrunc(unit->builder, value, int_type(unit, NARROW_BITS), ""),
+            LLVMTypeOf(value), is_signed, "");
+        map_set(ranges, marked, map_get(ranges, value));
+        LLVMSetOperand(inst, i, marked);
+    }
+}
+
+void mark_narrow_values(struct unit *unit, LLVMValueRef function) {
+    struct arena scratch = {0};
+    struct map ranges = {.arena = &scratch}, narrow = {.arena = &scratch};
+    for_each_instruction (inst, function) {
+        if (!can_speculate(inst) || LLVMIsACastInst(inst) || LLVMIsAGetElementPtrInst(inst))
+            continue;
+        unsigned first = first_alternative(inst), count = calls_intrinsic(inst, "llvm.abs") ? 1
+                                                          : LLVMIsACallInst(inst)
+                                                              ? LLVMGetNumArgOperands(inst)
+                                                              : operand_count(inst);
+        bool is_narrow = count > 0;
+        for (unsigned i = first; is_narrow && i < count; i++)
+            is_narrow = LLVMTypeOf(operand(inst, i)) == int_type(unit, 32) &&
+                        comes_from_narrow(&narrow, operand(inst, i));
+        if (!is_narrow) continue;
+        map_add(&narrow, inst);
+        if (needs_whole_operands(inst)) mark_operands(unit, &ranges, inst, count);
+    }
+    arena_free(&scratch);
+}

@@ -1,0 +1,22 @@
+/* Permutes whose indices are known only at run time, for which LLVM has no portable form. */
+#ifndef LOCKSTEP_PERMUTE_H
+#define LOCKSTEP_PERMUTE_H
+
+#include "support/vectors.h"
+
+bool has_feature(const struct unit *unit, const char *feature);
+
+/* How many 4-byte elements one permute picks among; 0 if the ISA has none. */
+unsigned word_permute_size(const struct unit *unit);
+/* `table` has that many i32, or twice as many, and `indices` that many. Only their low bits count.
+ */
+LLVMValueRef build_word_permute(struct unit *unit, LLVMValueRef table, LLVMValueRef indices);
+
+bool has_byte_permute(const struct unit *unit);
+/* Picks from 16 bytes; a negative index gives 0. `indices` fills 16 bytes, or a whole register. */
+LLVMValueRef build_byte_permute(struct unit *unit, LLVMValueRef table, LLVMValueRef indices);
+/* Picks from a constant table of up to 256 bytes. `indices` is as above. */
+LLVMValueRef build_byte_lookup(struct unit *unit, const uint8_t *table, unsigned size,
+                               LLVMValueRef indices);
+
+#endif

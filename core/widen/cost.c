@@ -1,0 +1,128 @@
+#include "widen/cost.h"
+#include "widen/memory.h"
+
+enum { DIVISION_COST = 8, GATHER_COST = 16, PER_LANE_COST = 32, ROUNDS = 8, DEEPEST_WEIGHED = 4 };
+
+static bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
+    if (is_plain_access(inst) || builtin_of(inst) || is_hint(inst) || calls_variant(shapes, inst))
+        return false;
+    if (LLVMIsACallInst(inst) && is_lanewise_call(inst)) return false;
+    return has_side_effects(inst) || (LLVMIsACallInst(inst) && !has_uniform_operands(shapes, inst));
+}
+
+unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst) {
+    if (is_hint(inst) || LLVMIsATerminatorInst(inst) || LLVMIsAGetElementPtrInst(inst)) return 0;
+    if (is_plain_access(inst))
+        return shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING ? GATHER_COST : 1;
+    if (runs_per_lane(shapes, inst) || calls_variant(shapes, inst)) return PER_LANE_COST;
+    if (is_scalar_shape(shape_of(shapes, inst))) return 0;
+    return opcode_of(inst) == LLVMFDiv || builtin_of(inst) == BUILTIN_RSQRT ||
+                   builtin_of(inst) == BUILTIN_RCP || calls_intrinsic(inst, "llvm.sqrt") ||
+                   is_trapping_division(inst)
+               ? DIVISION_COST
+               : 1;
+}
+
+uint64_t private_bytes(const struct shapes *shapes) {
+    uint64_t bytes = 0;
+    for_each (local, shapes->locals)
+        if ((*local)->is_per_lane) bytes += (*local)->bytes;
+    return bytes;
+}
+
+/* 0 for what the source calls unlikely, such as a math function's rare arguments. */
+static uint64_t weight_of(const struct shapes *shapes, const struct node *node,
+                          const uint64_t *weights) {
+    if (node->dominator &&
+        (!weights[node->dominator->order] || likelihood_into(shapes->unit, node) == UNLIKELY))
+        return 0;
+    uint64_t weight = 1;
+    unsigned depth = 0;
+    for (const struct loop *loop = node->loop; loop && depth++ < DEEPEST_WEIGHED;
+         loop = loop->parent)
+        weight *= ROUNDS;
+    return weight;
+}
+
+static void note_access(const struct shapes *shapes, LLVMValueRef access, struct profile *profile) {
+    struct shape shape = shape_of(shapes, address_of(access));
+    unsigned bytes = accessed_bytes(shapes->unit, access);
+    if (shape.stride && !local_at(shapes, address_of(access)) &&
+        (!profile->narrowest_bytes || bytes < profile->narrowest_bytes))
+        profile->narrowest_bytes = bytes;
+    if (shape.kind != SHAPE_VARYING) return;
+    if (LLVMIsAStoreInst(access)) {
+        profile->has_compression |= is_compressing(shapes, access);
+        return;
+    }
+    profile->table_lanes = MAX(profile->table_lanes, lanes_for_table(shapes->unit, access));
+    profile->has_window |= is_gather(shapes, access) && may_fit_window(shapes, access);
+}
+
+static uint64_t note_block(const struct shapes *shapes, const struct node *node, uint64_t weight,
+                           struct profile *profile) {
+    uint64_t total = 0;
+    for_each_in_block (inst, node->block) {
+        uint64_t cost = cost_of(shapes, inst) * weight;
+        total += cost;
+        profile->size += cost_of(shapes, inst);
+        profile->has_variant_call |= calls_variant(shapes, inst);
+        if (!weight) continue;
+        if (!shape_of(shapes, inst).differs_by_row && !is_uniform(shape_of(shapes, inst)))
+            profile->shared_by_rows += cost;
+        if (runs_per_lane(shapes, inst)) profile->per_lane += cost;
+        LLVMTypeRef type = is_plain_access(inst) ? accessed_type(inst) : LLVMTypeOf(inst);
+        if (has_vector_form(type) && size_of(shapes->unit, type) == 8 && !LLVMIsACastInst(inst))
+            profile->in_64_bits += cost;
+        if (is_plain_access(inst)) note_access(shapes, inst, profile);
+    }
+    return total;
+}
+
+static struct hot_loop describe_loop(const struct shapes *shapes, const struct loop *loop) {
+    enum { LITTLE_ELSE = 24 };
+    /* A divergent loop also carries its mask, and what its lanes leave with. */
+    struct hot_loop hot = {.exists = true,
+                           .state = shapes->loops[loop->number].is_divergent ? 2 : 0};
+    for_each_phi (phi, loop->header->block) hot.state += !is_scalar_shape(shape_of(shapes, phi));
+    unsigned gathers = 0, cost = 0;
+    for (unsigned order = loop->header->order; order < loop->end; order++)
+        for_each_in_block (inst, shapes->cfg->nodes.at[order]->block) {
+            cost += cost_of(shapes, inst);
+            hot.divides |= cost_of(shapes, inst) == DIVISION_COST &&
+                           shapes->cfg->nodes.at[order]->loop == loop;
+            if (!LLVMIsALoadInst(inst) || local_at(shapes, address_of(inst))) continue;
+            struct shape shape = shape_of(shapes, address_of(inst));
+            hot.loads_columns |= shape.stride && !shape.differs_by_row;
+            hot.loads_rows |= shape.kind == SHAPE_UNIFORM && shape.differs_by_row;
+            gathers += is_gather(shapes, inst);
+        }
+    hot.chases_memory = gathers == 1 && cost <= GATHER_COST + LITTLE_ELSE &&
+                        shapes->loops[loop->number].is_divergent;
+    hot.divides &= cost <= LITTLE_ELSE && !shapes->unit->isa->has_mask_registers;
+    return hot;
+}
+
+struct profile profile_body(const struct shapes *shapes) {
+    const struct cfg *cfg = shapes->cfg;
+    struct profile profile = {.private_bytes = private_bytes(shapes)};
+    uint64_t *weights = new_array(shapes->arena, uint64_t, cfg->nodes.count),
+             *loop_costs = new_array(shapes->arena, uint64_t, cfg->loops.count), hottest = 0;
+    for_each (node, cfg->nodes) {
+        uint64_t cost = note_block(
+            shapes, *node, weights[(*node)->order] = weight_of(shapes, *node, weights), &profile);
+        profile.weighted += cost;
+        if (!has_entry_lanes(shapes, *node)) profile.under_condition += cost;
+        if ((*node)->loop) loop_costs[(*node)->loop->number] += cost;
+    }
+    const struct loop *hot = NULL;
+    for_each (loop, cfg->loops) {
+        uint64_t cost = loop_costs[(*loop)->number];
+        profile.has_divergent_loop |= cost && shapes->loops[(*loop)->number].is_divergent;
+        if (cost > hottest) hot = *loop, hottest = cost;
+    }
+    if (hot) profile.hot = describe_loop(shapes, hot);
+    for_each (local, shapes->locals)
+        profile.has_dynamic_locals |= LLVMIsAAllocaInst((*local)->root) && !(*local)->bytes;
+    return profile;
+}

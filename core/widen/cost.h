@@ -1,0 +1,39 @@
+/* Estimates of what a body costs, and of what limits it. */
+#ifndef LOCKSTEP_COST_H
+#define LOCKSTEP_COST_H
+
+#include "widen/widen.h"
+
+/* Costs count simple operations on one register. In a weighted cost, each loop runs a few times. */
+struct profile {
+    uint64_t size, weighted;
+    /* Of the weighted cost: what all rows of a tile could share, what runs one lane at a time,
+     * what only some lanes do, and what is done on 64-bit elements. */
+    uint64_t shared_by_rows, per_lane, under_condition, in_64_bits;
+    /* The smallest element that is loaded or stored in sequence; 0 if there is none. */
+    unsigned narrowest_bytes;
+    /* The lanes that look-ups in registers want. */
+    unsigned table_lanes;
+    uint64_t private_bytes;
+    bool has_divergent_loop, has_variant_call, has_compression, has_window, has_dynamic_locals;
+
+    /* The loop with the most weighted cost of its own. */
+    struct hot_loop {
+        bool exists;
+        /* The vectors that it carries from one round to the next. */
+        unsigned state;
+        /* It loads vectors that rows share, and scalars that differ by row. */
+        bool loads_columns, loads_rows;
+        /* Each round waits for a gather, and does little else. */
+        bool chases_memory;
+        /* It does little else, so the divider sets its pace however many lanes it has. */
+        bool divides;
+    } hot;
+};
+
+unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst);
+/* The stack that each lane needs for its locals. */
+uint64_t private_bytes(const struct shapes *shapes);
+struct profile profile_body(const struct shapes *shapes);
+
+#endif

@@ -1,0 +1,51 @@
+/* A uniform counter that is used after a divergent loop would be broadcast and blended in at every
+ * exit. It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
+#include "analysis/induction.h"
+#include "widen/widen.h"
+
+LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi) {
+    LLVMValueRef counter = operand(exit_phi, 0), first;
+    int64_t step;
+    const struct node *exit = node_of(shapes->cfg, exit_phi);
+    for (unsigned i = 1; i < operand_count(exit_phi); i++)
+        if (operand(exit_phi, i) != counter) return NULL;
+    if (!follows_loop(exit) || !is_uniform(shape_of(shapes, counter)) ||
+        is_scalar_shape(shape_of(shapes, exit_phi)) || !has_vector_form(LLVMTypeOf(counter)))
+        return NULL;
+    return read_counter(shapes->cfg, counter, &first, &step) &&
+                   node_of(shapes->cfg, counter) == exit->parent
+               ? counter
+               : NULL;
+}
+
+void start_lane_counts(struct widener *w, const struct node *header) {
+    for_each (exit, header->children)
+        for_each_phi (phi, (*exit)->block) {
+            LLVMValueRef counter = counter_behind(w->shapes, phi);
+            if (!counter || map_get(&w->lane_counts, counter)) continue;
+            LLVMValueRef *counts = new_array(w->arena, LLVMValueRef, w->gang.rows), first;
+            int64_t step;
+            read_counter(w->shapes->cfg, counter, &first, &step);
+            for (unsigned row = 0; row < w->gang.rows; row++)
+                counts[row] = new_variable(w->unit, vector_of(w, first, row));
+            map_set(&w->lane_counts, counter, counts);
+        }
+}
+
+void advance_lane_counts(struct widener *w, const struct node *header, const struct mask *mask) {
+    LLVMBuilderRef builder = w->unit->builder;
+    for_each_phi (counter, header->block) {
+        const LLVMValueRef *counts = map_get(&w->lane_counts, counter);
+        LLVMValueRef first;
+        int64_t step;
+        for (unsigned row = 0;
+             counts && row < w->gang.rows && read_counter(w->shapes->cfg, counter, &first, &step);
+             row++) {
+            LLVMValueRef count = read_variable(w->unit, counts[row]);
+            LLVMValueRef gain =
+                build_masked(w->unit, mask->rows[row], const_int(LLVMTypeOf(count), step),
+                             LLVMConstNull(LLVMTypeOf(count)));
+            write_variable(w->unit, counts[row], LLVMBuildAdd(builder, count, gain, ""));
+        }
+    }
+}
