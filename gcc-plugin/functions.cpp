@@ -122,7 +122,8 @@ void function_translator::translate_statement(gimple *statement) {
     auto *call = dyn_cast<gcall *>(statement);
     if (!call) return;
     if (announces_jump(call)) {
-        jump_location = gimple_location(call);
+        /* What follows a jump in its block is the code at its label. */
+        if (!jump_location) jump_location = gimple_location(call);
     } else if (std::optional<unsigned> number = announced_local(call)) {
         for (tree local : locals_by_number[*number]) declare(local);
     } else {

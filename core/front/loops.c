@@ -118,12 +118,6 @@ static LLVMValueRef jump_towards(struct unit *unit, const struct cfg *cfg, struc
     add_sources(unit->arena, way_out, body, &leaves);
     map_add(&leaves, way_out);
     struct node *leaving = NULL, *blamed = way_out;
-    /* GCC gives a lone goto no block, and then the branch before it stands for it. */
-    for_each (node, cfg->nodes)
-        for_each (successor, (*node)->successors)
-            if (map_get(&continues, *node) && !map_get(&continues, *successor) &&
-                map_get(&leaves, *successor))
-                blamed = *node;
     for_each_block (block, cfg->function) {
         struct node *node = node_of_block(cfg, block);
         if (node && map_get(&continues, node))

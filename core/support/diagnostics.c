@@ -2,13 +2,18 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
-    /* Phis and what the core has built may lack a line; their neighbours are the best guess. */
+/* Phis and what the core has built may lack a line; their neighbours are the best guess. */
+static LLVMValueRef located_near(LLVMValueRef blamed) {
     LLVMValueRef located = blamed;
     while (LLVMIsAInstruction(located) && !LLVMGetDebugLocLine(located)) {
         LLVMValueRef next = LLVMGetNextInstruction(located);
         located = next ? next : function_of(located);
     }
+    return located;
+}
+
+static struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
+    LLVMValueRef located = located_near(blamed);
     unsigned length = 0;
     const char *file = located ? LLVMGetDebugLocFilename(located, &length) : NULL;
     if (!length) return (struct lockstep_location){0};
@@ -45,7 +50,7 @@ void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ..
     va_start(arguments, format);
     report(unit, LOCKSTEP_ERROR, blamed, format, arguments);
     va_end(arguments);
-    note_calls(unit, blamed);
+    note_calls(unit, located_near(blamed));
     unit->error_count++;
 }
 

@@ -31,6 +31,8 @@ class Loop:
     indices: list[Place]
     is_2d: bool
     is_parallel: bool
+    # It is no foreach, but deals the iterations out to the lanes by hand.
+    is_by_hand: bool = False
     # Running it again overflows no array.
     can_repeat: bool = True
     # The function's parameters, each with its argument.
@@ -61,6 +63,16 @@ def axis(scope: Scope, name: str, count: str) -> tuple[str, str, Place]:
 
 
 def new_loop(scope: Scope) -> Loop:
+    if scope.chance(0.08):
+        head = scope.pick(
+            [
+                "for (int i = ls_lane(); i < n; i += ls_gang_size())",
+                "for (int first = 0, i; i = first + ls_lane(), first < n; first += ls_gang_size())"
+                " if (i < n)",
+            ]
+        )
+        index = variable("i", I32, is_writable=False)
+        return Loop(head, "i", [index], False, False, is_by_hand=True)
     is_parallel = scope.chance(0.1)
     macro = "parallel_foreach" if is_parallel else "foreach"
     if scope.chance(0.8):

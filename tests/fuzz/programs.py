@@ -56,7 +56,9 @@ def generate(seed: int) -> Node:
 
     parameters = [f"{type} {name}" for name, type in UNIFORMS.items()] + list(loop.parameters)
     arguments: list[Text] = [*UNIFORMS, *loop.parameters.values()]
-    specifiers = scope.pick(["__spmd", "__spmd", "static __spmd", "", "static"])
+    specifiers = scope.pick(
+        ["__spmd", "__spmd", "static __spmd", *["", "static"] * (not loop.is_by_hand)]
+    )
     name = program.prefix
     return code(
         f"$\n{specifiers} void {name}_spmd({', '.join(parameters)}) {{\n$\n}}\n"

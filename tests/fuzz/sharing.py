@@ -252,8 +252,10 @@ def at_distance(scope: Scope, loop: Loop) -> Maker:
 
 
 def share(scope: Scope, loop: Loop) -> Maker:
-    makers = {reduction: 10, arg_extreme: 3, last_value: 3, temporary: 3, histogram: 3}
-    makers |= {atomic: 1, tally: 1}
+    makers = {histogram: 3, atomic: 1, tally: 1}
+    if loop.is_by_hand:
+        return scope.pick_maker(makers)(scope, loop)
+    makers |= {reduction: 10, arg_extreme: 3, last_value: 3, temporary: 3}
     if not loop.is_parallel:
         makers |= {running_sum: 2, compaction: 3}
     if not loop.is_parallel and not loop.is_2d:
