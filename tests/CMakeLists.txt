@@ -6,8 +6,9 @@ if(LOCKSTEP_SANITIZE)
   foreach(variable LOCKSTEP_GCC LOCKSTEP_CLANG)
     cmake_path(GET ${variable} FILENAME name)
     set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/sanitized/${name}")
-    file(GENERATE OUTPUT "${wrapper}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT
-      "#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 LD_PRELOAD='${asan}' exec '${${variable}}' \"$@\"\n")
+    file(GENERATE OUTPUT "${wrapper}" CONTENT
+      "#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 LD_PRELOAD='${asan}' exec '${${variable}}' \"$@\"\n"
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
     set(${variable} "${wrapper}")
   endforeach()
 endif()
