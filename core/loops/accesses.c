@@ -67,23 +67,24 @@ static void sort_term(struct sharing *sharing, struct family *family, struct ter
     push(sharing->arena, *kind, term);
 }
 
-LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base) {
+family_list *families_from(struct sharing *sharing, LLVMValueRef base) {
     int number = sharing->loop ? parameter_number(base) : -1;
-    return number < 0 ? base : underlying_pointer(operand(sharing->loop->call, number));
+    LLVMValueRef origin =
+        number < 0 ? base : underlying_pointer(operand(sharing->loop->call, number));
+    if (!map_get(&sharing->by_origin, origin))
+        map_set(&sharing->by_origin, origin, new_array(sharing->arena, family_list, 1));
+    return map_get(&sharing->by_origin, origin);
 }
 
-static struct family *family_for(struct sharing *sharing, struct map *by_base,
-                                 struct address address) {
-    typedef ARRAY_OF(struct family *) family_list;
-    family_list *relatives = map_get(by_base, address.base);
-    if (!relatives)
-        map_set(by_base, address.base, relatives = new_array(sharing->arena, family_list, 1));
+static struct family *family_for(struct sharing *sharing, struct address address) {
+    family_list *relatives = families_from(sharing, address.base);
     for_each (relative, *relatives)
-        if (same_terms((*relative)->terms, address.terms)) return *relative;
+        if ((*relative)->base == address.base && same_terms((*relative)->terms, address.terms))
+            return *relative;
 
     struct family *family = new_array(sharing->arena, struct family, 1);
-    *family = (struct family){address.base, origin_outside(sharing, address.base), address.terms,
-                              .low = INT64_MAX, .high = INT64_MIN};
+    *family = (struct family){address.base, relatives, address.terms, .low = INT64_MAX,
+                              .high = INT64_MIN};
     family->is_irregular = !is_uniform(shape_of(sharing->shapes, address.base));
     family->has_irregular_rows =
         !is_invariant(sharing, address.base) || depends_on_row(sharing, address.base);
@@ -106,12 +107,12 @@ static bool is_shared_access(const struct sharing *sharing, LLVMValueRef inst) {
 
 void collect_accesses(struct sharing *sharing) {
     struct address_reader reader = {sharing->unit, sharing->arena, .is_lenient = true};
-    struct map by_base = {.arena = sharing->arena};
+    sharing->by_origin.arena = sharing->arena;
     for_each (node, sharing->shapes->cfg->nodes)
         for_each_in_block (inst, (*node)->block) {
             if (!is_shared_access(sharing, inst)) continue;
             struct address address = read_address(&reader, address_of(inst));
-            struct family *family = family_for(sharing, &by_base, address);
+            struct family *family = family_for(sharing, address);
             struct access access = {inst, address.offset,
                                     (int64_t)accessed_bytes(sharing->unit, inst),
                                     LLVMIsAStoreInst(inst)};

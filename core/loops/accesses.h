@@ -11,11 +11,14 @@ struct access {
     bool is_store;
 };
 
+typedef ARRAY_OF(struct family *) family_list;
+
 /* Accesses whose addresses differ only by constants, in the order of the function's blocks. */
 struct family {
     LLVMValueRef base;
-    /* The pointer that the base comes from, outside the loop too. */
-    LLVMValueRef origin;
+    /* The families whose bases come from the same pointer, outside the loop too; itself included.
+     */
+    family_list *relatives;
     polynomial terms;
     ARRAY_OF(struct access) accesses;
     bool has_store, has_load;
@@ -34,12 +37,12 @@ struct sharing {
     const struct shapes *shapes;
     /* Null for a function that is no body. */
     struct foreach *loop;
-    ARRAY_OF(struct family *) families;
-    struct map invariance;
+    family_list families;
+    struct map invariance, by_origin;
 };
 
 void collect_accesses(struct sharing *sharing);
-LLVMValueRef origin_outside(const struct sharing *sharing, LLVMValueRef base);
+family_list *families_from(struct sharing *sharing, LLVMValueRef base);
 /* Whether it can be computed before a row's first iteration. */
 bool is_invariant(struct sharing *sharing, LLVMValueRef value);
 bool depends_on_row(struct sharing *sharing, LLVMValueRef value);

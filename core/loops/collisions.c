@@ -13,6 +13,9 @@
  * With more terms in the address, a constant may be the length of a row instead. */
 enum { SHORT_DISTANCE = 16, SHORT_DISTANCE_IN_ROWS = 4, WIDEST_GANG = 256, SHORTEST_ROW = 32 };
 
+/* Tests of each family against each other would grow with the square of the body. */
+enum { MOST_PAIRS = 128, MOST_PAIRS_OF_ANY_KIND = 2048 };
+
 struct interval {
     LLVMValueRef low, high;
 };
@@ -395,10 +398,7 @@ static bool all_precede(const struct cfg *cfg, const struct family *first,
 static void check_between_families(struct tests *tests, const struct family *first,
                                    const struct family *second) {
     struct sharing *sharing = tests->sharing;
-    sharing->loop->can_tile = false;
-    if (first->is_irregular || second->is_irregular ||
-        (!first->x_terms.count && !second->x_terms.count))
-        return;
+    if (!first->x_terms.count && !second->x_terms.count) return;
     polynomial apart =
         difference(sharing->arena, second->inner_terms, first->inner_terms, (polynomial){0});
     for_each (term, apart)
@@ -434,17 +434,77 @@ static void check_between_families(struct tests *tests, const struct family *fir
                              less(test, distance.low, number(test, first->high - first->low))));
 }
 
+static int by_first_scale(const void *a, const void *b) {
+    polynomial x = (*(struct family *const *)a)->fixed_terms,
+               y = (*(struct family *const *)b)->fixed_terms;
+    int64_t left = x.count ? x.at[0].scale : 0, right = y.count ? y.at[0].scale : 0;
+    return (left > right) - (left < right);
+}
+
+static bool are_planes(struct sharing *sharing, family_list families) {
+    const struct family *model = families.at[0];
+    for_each (family, families)
+        if ((*family)->base != model->base || !same_terms((*family)->x_terms, model->x_terms) ||
+            !same_terms((*family)->y_terms, model->y_terms) ||
+            !same_terms((*family)->inner_terms, model->inner_terms) ||
+            mentions_row(sharing, (*family)->fixed_terms))
+            return false;
+    return !mentions_row(sharing, model->x_terms) &&
+           !(is_parallel(sharing->loop) && is_2d(sharing->loop));
+}
+
+/* As in a[k * n + i] for many constants k. Each is tested against the span of those before it. */
+static void check_planes(struct tests *tests, family_list planes) {
+    qsort((void *)planes.at, planes.count, sizeof(struct family *), by_first_scale);
+    struct test *test = open_test(tests, false);
+    struct interval span = {0};
+    int64_t bytes = 0;
+    for_each (plane, planes) {
+        LLVMValueRef start =
+            add_range(test, point(number(test, (*plane)->low)), (*plane)->fixed_terms, 1).low;
+        bytes = MAX(bytes, (*plane)->high - (*plane)->low);
+        if (span.low)
+            test_lanes(test, (*plane)->x_terms,
+                       (struct interval){binary(test, LLVMSub, start, span.high),
+                                         binary(test, LLVMSub, start, span.low)},
+                       bytes, true);
+        span = span.low ? (struct interval){between(test, span.low, start).low,
+                                            between(test, span.high, start).high}
+                        : point(start);
+    }
+}
+
+static void check_relatives(struct tests *tests, family_list relatives) {
+    struct sharing *sharing = tests->sharing;
+    family_list regular = {0};
+    uint64_t stores = 0, moving = 0;
+    for_each (family, relatives) {
+        if (relatives.count > 1 && (*family)->has_store) sharing->loop->can_tile = false;
+        if ((*family)->is_irregular) continue;
+        push(sharing->arena, regular, *family);
+        stores += (*family)->has_store;
+        moving += is_linear(*family);
+    }
+    if (!stores || !moving) return;
+    if (stores * regular.count > MOST_PAIRS && are_planes(sharing, regular)) {
+        check_planes(tests, regular);
+    } else if (stores * regular.count > MOST_PAIRS_OF_ANY_KIND) {
+        sharing->loop->is_serial = true;
+    } else {
+        for_each (later, regular)
+            for (struct family **earlier = regular.at; earlier < later; earlier++)
+                if ((*earlier)->has_store || (*later)->has_store)
+                    check_between_families(tests, *earlier, *later);
+    }
+}
+
 void find_collisions(struct sharing *sharing) {
     struct foreach *loop = sharing->loop;
     struct tests tests = {.sharing = sharing};
-    for (unsigned i = 0; i < sharing->families.count && !sharing->unit->error_count; i++) {
-        const struct family *family = sharing->families.at[i];
-        if (family->has_store && is_linear(family)) check_within_family(&tests, family);
-        for (unsigned k = 0; k < i; k++) {
-            const struct family *earlier = sharing->families.at[k];
-            if (earlier->origin == family->origin && (earlier->has_store || family->has_store))
-                check_between_families(&tests, earlier, family);
-        }
+    for_each (family, sharing->families) {
+        if (sharing->unit->error_count) break;
+        if ((*family)->has_store && is_linear(*family)) check_within_family(&tests, *family);
+        if (*family == (*family)->relatives->at[0]) check_relatives(&tests, *(*family)->relatives);
     }
     for_each (family, sharing->families) {
         if (!(*family)->has_store || !is_2d(loop)) continue;

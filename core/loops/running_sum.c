@@ -129,19 +129,13 @@ static LLVMValueRef build_from_zero(struct unit *unit, const struct chain *chain
     return value;
 }
 
-static bool uses(LLVMValueRef inst, LLVMValueRef value) {
-    for (unsigned i = 0; i < operand_count(inst); i++)
-        if (operand(inst, i) == value) return true;
-    return false;
-}
-
 static bool rewrite_at_site(struct unit *unit, const struct foreach *loop,
                             const struct chain *chain) {
     const struct cfg *cfg = analyse_cfg(unit->arena, loop->body);
     const struct node *site = node_of(cfg, chain->operations.at[0]);
     LLVMValueRef result = result_of_site(cfg, chain, site), position = first_non_phi(site->block);
     if (!result) return false;
-    while (!uses(position, chain->load)) position = LLVMGetNextInstruction(position);
+    while (!has_operand(position, chain->load)) position = LLVMGetNextInstruction(position);
     for_each (link, chain->links)
         for (unsigned i = 0; node_of(cfg, *link) == site && i < operand_count(*link); i++)
             if (!is_link(chain, operand(*link, i)) &&

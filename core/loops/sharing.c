@@ -50,19 +50,37 @@ static bool is_distinct(const struct sharing *sharing, const struct family *fami
            llabs(shape.stride) >= access->bytes;
 }
 
+/* Moves a load down its block, to just before its first use or the first write. */
+static void sink_load(struct unit *unit, LLVMValueRef load) {
+    LLVMValueRef position = LLVMGetNextInstruction(load);
+    while (!has_operand(position, load) && !has_side_effects(position) &&
+           !LLVMIsATerminatorInst(position))
+        position = LLVMGetNextInstruction(position);
+    move_before(unit, load, position);
+}
+
+/* Code that observes lanes has asked for the gang's order. Where a lane built-in stands among the
+ * accesses, only each update that one statement can make is kept whole. */
+static void add_single_updates(struct orderer *orderer, value_list members) {
+    struct sharing *sharing = orderer->sharing;
+    for (unsigned i = 0; i + 1 < members.count; i++) {
+        if (!LLVMIsALoadInst(members.at[i]) || !LLVMIsAStoreInst(members.at[i + 1])) continue;
+        sink_load(sharing->unit, members.at[i]);
+        struct section section = enclose(sharing, (value_list){members.at + i, 2, 0}, false);
+        if (section.first) push(sharing->arena, orderer->sections, section);
+    }
+}
+
 static void add_section(struct orderer *orderer, value_list members, bool with_loops) {
     struct sharing *sharing = orderer->sharing;
     struct section section = enclose(sharing, members, with_loops);
-    /* Code that observes lanes has asked for the gang's order. */
     bool keeps_gang = !sharing->loop || loop_observes_lanes(sharing->loop);
-    if (!section.first && with_loops && keeps_gang) {
-        if (members.count == 1) return;
-        section = enclose(sharing, members, false);
-    }
-    if (!section.first || is_threaded(sharing))
+    if (is_threaded(sharing) || (!section.first && !keeps_gang))
         orderer->failure = members.at[members.count - 1];
-    else
+    else if (section.first)
         push(sharing->arena, orderer->sections, section);
+    else
+        add_single_updates(orderer, members);
 }
 
 static bool any_acts_per_lane(const struct shapes *shapes, value_list members) {
@@ -161,11 +179,9 @@ static bool is_scratch(const struct sharing *sharing, const struct family *famil
 static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map *is_done) {
     struct sharing *sharing = orderer->sharing;
     value_list members = {0};
-    unsigned families = 0;
+    family_list relatives = *families_from(sharing, base);
     bool has_load = false;
-    for_each (family, sharing->families) {
-        if ((*family)->origin != origin_outside(sharing, base)) continue;
-        families++;
+    for_each (family, relatives) {
         has_load |= (*family)->has_load;
         for_each (access, (*family)->accesses) push(sharing->arena, members, access->inst);
     }
@@ -179,7 +195,7 @@ static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map
                 push(sharing->arena, members, *use);
     }
     bool is_passed_on = members.count > accesses;
-    if (members.count < 2 || (!is_passed_on && (families < 2 || !has_load))) return;
+    if (members.count < 2 || (!is_passed_on && (relatives.count < 2 || !has_load))) return;
     for_each (member, members) map_add(is_done, *member);
     add_section(orderer, members, true);
 }
@@ -243,7 +259,7 @@ static void order_free_updates(struct orderer *orderer) {
         if (section.first)
             push(sharing->arena, orderer->sections, section);
         else
-            orderer->failure = update->store;
+            add_section(orderer, (value_list){both, 2, 0}, false);
     }
     for_each (update, combined) {
         LLVMValueRef both[] = {update->load, update->store};

@@ -202,6 +202,12 @@ LLVMValueRef build_local(struct unit *unit, LLVMTypeRef type, const char *name) 
     return local;
 }
 
+bool has_operand(LLVMValueRef user, LLVMValueRef value) {
+    for (unsigned i = 0; i < operand_count(user); i++)
+        if (operand(user, i) == value) return true;
+    return false;
+}
+
 void build_forgetting(struct unit *unit, LLVMValueRef local) {
     LLVMTypeRef type = LLVMGetAllocatedType(local);
     if (is_scalar(type))

@@ -44,6 +44,7 @@ static inline LLVMValueRef operand(LLVMValueRef user, unsigned n) {
 static inline unsigned operand_count(LLVMValueRef user) {
     return (unsigned)LLVMGetNumOperands(user);
 }
+bool has_operand(LLVMValueRef user, LLVMValueRef value);
 static inline LLVMBasicBlockRef block_of(LLVMValueRef inst) {
     return LLVMGetInstructionParent(inst);
 }

@@ -222,3 +222,24 @@ TRIAL(rows_sorted_under_threads) {
     }
     return 0;
 }
+
+TRIAL(lane_builtins_between_accesses) {
+    foreach (i, 0, n) {
+        int *own = &out[100 + (i + 7) % n], old = *own;
+        if (ls_any(old > 9)) old += old > 9;
+        *own = old * 3;
+        out[in[i] % 4] = out[in[i] % 4] + ls_shuffle(in[i], ls_lane());
+    }
+    return 0;
+}
+
+#define PLANE(k) out[(k) * width + i] += in[i] * (k);
+#define FOUR_PLANES(k) PLANE(k + 3) PLANE(k) PLANE(k + 2) PLANE(k + 1)
+
+TRIAL(many_planes) {
+    for (int width = 0; width < 200; width += 1 + width)
+        foreach (i, 0, n) {
+            FOUR_PLANES(0) FOUR_PLANES(12) FOUR_PLANES(4) FOUR_PLANES(8) out[i] ^= 5;
+        }
+    return 0;
+}
