@@ -6,7 +6,7 @@
 
 /* The name, the element type, and the shape of the grid (see main.c). */
 #define KERNELS(X)                                                                                 \
-    X(empty, int, ONE_GROUP)                                                                       \
+    X(empty, int, FEW_GROUPS)                                                                      \
     X(saxpy, float, LINE)                                                                          \
     X(gray, unsigned char, LINE)                                                                   \
     X(blend, unsigned char, LINE)                                                                  \

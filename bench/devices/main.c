@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum shape { ONE_GROUP, LINE, SHORT_LINE, SIXTEENTHS, SQUARE, SMALL_SQUARE };
+enum shape { FEW_GROUPS, LINE, SHORT_LINE, SIXTEENTHS, SQUARE, SMALL_SQUARE };
 enum { TRIALS = 9 };
 static const double SECONDS_PER_TRIAL = 0.02;
 
@@ -28,7 +28,7 @@ static struct job plan(enum kernel kernel, int side) {
     struct job job = {
         kernel, kernels[kernel].name, side * side, {side * side, 1}, {256, 1}, NULL, NULL, NULL};
     switch (kernels[kernel].shape) {
-    case ONE_GROUP: job.items[0] = 256; break;
+    case FEW_GROUPS: job.items[0] = 64 * 256; break;
     case LINE: break;
     case SHORT_LINE: job.n = job.items[0] = 4 * side; break;
     case SIXTEENTHS: job.items[0] /= 16; break;

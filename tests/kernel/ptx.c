@@ -2,6 +2,8 @@
  * RUN: %compile -O2 %isa=sse2 %option-dump=%t -c %s -o %t.o
  * RUN: FileCheck %s --input-file=%t/ptx.ptx --implicit-check-not='{{(ld|st|atom)\.[buf][0-9]}}' --implicit-check-not=.local
  * RUN: %assemble_ptx %t/ptx.ptx
+ * RUN: %compile -O2 %isa=sse2 %option-gpu=sm_70,sm_72,sm_75,sm_80,sm_86,sm_87,sm_89,sm_90,sm_100,sm_103,sm_110,sm_120,sm_121 %option-dump=%t.all -c %s -o %t.o
+ * RUN: grep ".target sm_121" %t.all/ptx.sm_121.ptx
  * CHECK: .target sm_70
  */
 #include <lockstep.h>
