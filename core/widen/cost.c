@@ -80,7 +80,7 @@ static uint64_t note_block(const struct shapes *shapes, const struct node *node,
 }
 
 static struct hot_loop describe_loop(const struct shapes *shapes, const struct loop *loop) {
-    enum { LITTLE_ELSE = 24 };
+    enum { LITTLE_ELSE = 32 };
     /* A divergent loop also carries its mask, and what its lanes leave with. */
     struct hot_loop hot = {.exists = true,
                            .state = shapes->loops[loop->number].is_divergent ? 2 : 0};
