@@ -3,11 +3,13 @@ if(LOCKSTEP_SANITIZE)
   # ASan's runtime must be the first library in the compilers, and stay out of the test programs.
   execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
                   OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  # Neither compiler frees all that it allocates, and GCC has an operator new of its own.
+  set(settings detect_leaks=0:alloc_dealloc_mismatch=0)
   foreach(variable LOCKSTEP_GCC LOCKSTEP_CLANG)
     cmake_path(GET ${variable} FILENAME name)
     set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/sanitized/${name}")
     file(GENERATE OUTPUT "${wrapper}" CONTENT
-      "#!/bin/sh\nASAN_OPTIONS=detect_leaks=0 LD_PRELOAD='${asan}' exec '${${variable}}' \"$@\"\n"
+      "#!/bin/sh\nASAN_OPTIONS=${settings} LD_PRELOAD='${asan}' exec '${${variable}}' \"$@\"\n"
       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
     set(${variable} "${wrapper}")
   endforeach()
