@@ -9,22 +9,29 @@ static bool read_step(LLVMValueRef phi, LLVMValueRef next, int64_t *step) {
     return *step != 0;
 }
 
+struct ordering read_ordering(LLVMValueRef comparison, bool truth) {
+    /* The predicates run: greater, greater or equal, less, less or equal. */
+    unsigned relation = (LLVMGetICmpPredicate(comparison) - LLVMIntUGT) % 4;
+    bool is_left_small = (relation >= 2) == truth;
+    return (struct ordering){operand(comparison, !is_left_small),
+                             operand(comparison, is_left_small), (relation & 1) != truth};
+}
+
 static bool read_test(const struct node *header, LLVMValueRef phi, struct induction *induction) {
     if (header->successors.count != 2) return false;
     LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(header->block));
     if (!LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) < LLVMIntUGT) return false;
-    bool is_left = operand(test, 0) == phi,
-         stays_if_true = loop_holds(header->loop, header->successors.at[0]);
-    if ((!is_left && operand(test, 1) != phi) ||
+    bool stays_if_true = loop_holds(header->loop, header->successors.at[0]);
+    struct ordering ordering = read_ordering(test, stays_if_true);
+    bool counts_up = induction->step > 0;
+    if ((counts_up ? ordering.small : ordering.large) != phi ||
         stays_if_true == loop_holds(header->loop, header->successors.at[1]))
         return false;
-    /* The predicates run: greater, greater or equal, less, less or equal. */
-    unsigned relation = (LLVMGetICmpPredicate(test) - LLVMIntUGT) % 4;
-    bool counts_up = ((relation >= 2) == is_left) == stays_if_true,
-         is_inclusive = (relation & 1) == stays_if_true;
-    induction->limit = operand(test, is_left);
-    induction->limit_offset = is_inclusive ? 0 : counts_up ? -1 : 1;
-    return counts_up == (induction->step > 0);
+    induction->limit = counts_up ? ordering.large : ordering.small;
+    induction->limit_offset = !ordering.is_strict ? 0 : counts_up ? -1 : 1;
+    LLVMValueRef next = operand(phi, operand(phi, 0) == induction->first);
+    induction->is_exact = LLVMGetICmpPredicate(test) >= LLVMIntSGT && LLVMGetNSW(next);
+    return true;
 }
 
 bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step) {

@@ -11,11 +11,20 @@ struct induction {
     int64_t step, limit_offset;
     /* Nothing else ends the loop. */
     bool is_only_exit;
+    /* It is signed and cannot overflow, so it certainly stays within those bounds. */
+    bool is_exact;
 };
 
 /* Whether `value` is a header's phi that moves by a constant. */
 bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step);
 /* The same, for one that the header tests. */
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);
+
+/* What an integer comparison by order says when it is `truth`. */
+struct ordering {
+    LLVMValueRef small, large;
+    bool is_strict;
+};
+struct ordering read_ordering(LLVMValueRef comparison, bool truth);
 
 #endif

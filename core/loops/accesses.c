@@ -19,6 +19,8 @@ static enum invariance invariance_of(struct sharing *sharing, LLVMValueRef value
                                         : (is_trapping_division(value) ||
                                            (LLVMIsALoadInst(value) && is_plain_access(value))) &&
                                               always_runs(node_of(sharing->shapes->cfg, value));
+    if (sharing->early_kind && !can_speculate(value))
+        is_safe = LLVMGetMetadata(value, sharing->early_kind);
     result = is_safe ? FIXED : CHANGES;
     for (unsigned i = 0; result != CHANGES && i < operand_count(value); i++) {
         enum invariance source = invariance_of(sharing, operand(value, i), depth - 1);

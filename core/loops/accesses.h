@@ -39,6 +39,8 @@ struct sharing {
     struct foreach *loop;
     family_list families;
     struct map invariance, by_origin;
+    /* If not 0, only loads and divisions with this kind of metadata count as invariant. */
+    unsigned early_kind;
 };
 
 void collect_accesses(struct sharing *sharing);

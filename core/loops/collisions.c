@@ -3,8 +3,7 @@
  * two lanes of one step can collide. A test is a function that says whether they would. The loop
  * test runs once, and sends the whole loop to plain C. The step test is for distances that change
  * as the loop goes on, and makes just that step run one lane at a time. */
-#include "analysis/induction.h"
-#include "loops/accesses.h"
+#include "loops/test.h"
 #include "support/edit.h"
 
 #include <stdlib.h>
@@ -16,17 +15,6 @@ enum { SHORT_DISTANCE = 16, SHORT_DISTANCE_IN_ROWS = 4, WIDEST_GANG = 256, SHORT
 /* Tests of each family against each other would grow with the square of the body. */
 enum { MOST_PAIRS = 128, MOST_PAIRS_OF_ANY_KIND = 2048 };
 
-struct interval {
-    LLVMValueRef low, high;
-};
-
-struct test {
-    struct sharing *sharing;
-    LLVMValueRef function, verdict;
-    /* From the body's values to the test's. */
-    struct map copies;
-};
-
 struct tests {
     struct sharing *sharing;
     struct test per_loop, per_step;
@@ -34,53 +22,10 @@ struct tests {
 
 static struct test *open_test(struct tests *tests, bool changes_in_loop) {
     struct foreach *loop = tests->sharing->loop;
-    struct unit *unit = tests->sharing->unit;
     bool is_per_step = !is_parallel(loop) && (changes_in_loop || loop_observes_lanes(loop));
     struct test *test = is_per_step ? &tests->per_step : &tests->per_loop;
-    if (!test->function) {
-        unsigned count = LLVMCountParams(loop->body);
-        LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, count + TEST_PARAMETERS);
-        LLVMGetParamTypes(LLVMGlobalGetValueType(loop->body), types);
-        for (unsigned i = 0; i < TEST_PARAMETERS; i++) types[count + i] = int_type(unit, 64);
-        *test = (struct test){tests->sharing,
-                              add_function_like(unit, loop->body, "test",
-                                                LLVMFunctionType(int_type(unit, 1), types,
-                                                                 count + TEST_PARAMETERS, false)),
-                              const_bool(unit, false),
-                              {.arena = tests->sharing->arena}};
-        remove_string_attribute(test->function, "lockstep-body");
-        append_block(unit, test->function, "");
-        for (unsigned i = 0; i < count; i++)
-            map_set(&test->copies, body_parameter(loop, i), LLVMGetParam(test->function, i));
-    }
-    build_at_end(unit, LLVMGetEntryBasicBlock(test->function));
-    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    resume_test(test, tests->sharing);
     return test;
-}
-
-static LLVMValueRef close_test(struct test *test) {
-    if (!test->function) return NULL;
-    build_at_end(test->sharing->unit, LLVMGetEntryBasicBlock(test->function));
-    LLVMBuildRet(test->sharing->unit->builder, test->verdict);
-    return test->function;
-}
-
-static LLVMValueRef given(const struct test *test, unsigned parameter) {
-    return LLVMGetParam(test->function,
-                        LLVMCountParams(test->function) - TEST_PARAMETERS + parameter);
-}
-
-static LLVMValueRef binary(const struct test *test, LLVMOpcode opcode, LLVMValueRef a,
-                           LLVMValueRef b) {
-    return LLVMBuildBinOp(test->sharing->unit->builder, opcode, a, b, "");
-}
-
-static LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
-    return LLVMBuildICmp(test->sharing->unit->builder, LLVMIntSLT, a, b, "");
-}
-
-static LLVMValueRef number(const struct test *test, int64_t value) {
-    return const_i64(test->sharing->unit, value);
 }
 
 static LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
@@ -88,71 +33,9 @@ static LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
                          binary(test, LLVMSub, number(test, 0), value));
 }
 
-static void collides_if(struct test *test, LLVMValueRef condition) {
-    test->verdict = binary(test, LLVMOr, test->verdict, condition);
-}
-
-static LLVMValueRef copy_into(struct test *test, LLVMValueRef value) {
-    LLVMValueRef copy = map_get(&test->copies, value);
-    if (copy || !LLVMIsAInstruction(value)) return copy ? copy : value;
-    copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < operand_count(value); i++)
-        LLVMSetOperand(copy, i, copy_into(test, operand(value, i)));
-    LLVMInsertIntoBuilder(test->sharing->unit->builder, copy);
-    /* The body may never use it, and then it may overflow. */
-    copy = LLVMBuildFreeze(test->sharing->unit->builder, copy, "");
-    map_set(&test->copies, value, copy);
-    return copy;
-}
-
-static LLVMValueRef as_number(struct test *test, struct factor factor) {
-    struct unit *unit = test->sharing->unit;
-    LLVMValueRef value = copy_into(test, factor.value);
-    if (kind_of(value) == LLVMPointerTypeKind)
-        return LLVMBuildPtrToInt(unit->builder, value, int_type(unit, 64), "");
-    return LLVMBuildIntCast2(unit->builder, value, int_type(unit, 64), !factor.is_unsigned, "");
-}
-
-static struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
-    struct unit *unit = test->sharing->unit;
-    return a == b ? (struct interval){a, a}
-                  : (struct interval){build_combine(unit, COMBINE_MIN, a, b),
-                                      build_combine(unit, COMBINE_MAX, a, b)};
-}
-
 static bool is_index(const struct sharing *sharing, LLVMValueRef value) {
     return value == body_parameter(sharing->loop, BODY_X) ||
            value == body_parameter(sharing->loop, BODY_Y);
-}
-
-static bool is_bounded_counter(struct sharing *sharing, LLVMValueRef value,
-                               struct induction *counter) {
-    if (builtin_of(value) == BUILTIN_INDEX) {
-        LLVMValueRef marker = LLVMGetCondition(LLVMGetBasicBlockTerminator(block_of(value)));
-        unsigned low = LLVMIsNull(operand(value, 0)) ? 3 : 1;
-        *counter = (struct induction){
-            .first = operand(marker, low), .limit = operand(marker, low + 1), .limit_offset = -1};
-    } else if (!read_induction(sharing->shapes->cfg, value, counter)) {
-        return false;
-    }
-    return is_invariant(sharing, counter->first) && is_invariant(sharing, counter->limit);
-}
-
-static struct interval range_of(struct test *test, struct factor factor) {
-    struct sharing *sharing = test->sharing;
-    if (factor.value == body_parameter(sharing->loop, BODY_X))
-        return (struct interval){given(test, TEST_X_FIRST), given(test, TEST_X_LAST)};
-    if (factor.value == body_parameter(sharing->loop, BODY_Y))
-        return (struct interval){given(test, TEST_Y_FIRST), given(test, TEST_Y_LAST)};
-    struct induction counter;
-    if (is_invariant(sharing, factor.value) ||
-        !is_bounded_counter(sharing, factor.value, &counter)) {
-        LLVMValueRef value = as_number(test, factor);
-        return (struct interval){value, value};
-    }
-    LLVMValueRef limit = as_number(test, (struct factor){counter.limit, factor.is_unsigned});
-    return (struct interval){as_number(test, (struct factor){counter.first, factor.is_unsigned}),
-                             binary(test, LLVMAdd, limit, number(test, counter.limit_offset))};
 }
 
 /* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
@@ -212,7 +95,7 @@ static void test_lanes(struct test *test, polynomial x_terms, struct interval di
                              ? binary(test, LLVMOr, ahead, behind)
                              : LLVMBuildSelect(unit->builder, less(test, stride, number(test, 0)),
                                                behind, ahead, "");
-    collides_if(test, binary(test, LLVMAnd, meets, less(test, number(test, 0), others)));
+    fail_if(test, binary(test, LLVMAnd, meets, less(test, number(test, 0), others)));
 }
 
 static bool mentions_row(struct sharing *sharing, polynomial terms) {
@@ -378,8 +261,8 @@ static void check_rows(struct tests *tests, const struct family *family) {
     LLVMValueRef overlap =
         binary(test, LLVMAnd, less(test, down, binary(test, LLVMAdd, row, bytes)),
                less(test, across, binary(test, LLVMAdd, column, bytes)));
-    collides_if(
-        test, binary(test, LLVMAnd, overlap, less(test, number(test, 1), given(test, TEST_ROWS))));
+    fail_if(test,
+            binary(test, LLVMAnd, overlap, less(test, number(test, 1), given(test, TEST_ROWS))));
 }
 
 static polynomial difference(struct arena *arena, polynomial a, polynomial b, polynomial sum) {
@@ -429,9 +312,9 @@ static void check_between_families(struct tests *tests, const struct family *fir
     if (rows_overlap)
         distance =
             add_range(test, add_range(test, distance, second->y_terms, 1), first->y_terms, -1);
-    collides_if(test, binary(test, LLVMAnd,
-                             less(test, number(test, second->low - second->high), distance.high),
-                             less(test, distance.low, number(test, first->high - first->low))));
+    fail_if(test, binary(test, LLVMAnd,
+                         less(test, number(test, second->low - second->high), distance.high),
+                         less(test, distance.low, number(test, first->high - first->low))));
 }
 
 static int by_first_scale(const void *a, const void *b) {
@@ -515,9 +398,9 @@ void find_collisions(struct sharing *sharing) {
     }
     for_each (pair, loop->distinct_pointers) {
         struct test *test = open_test(&tests, false);
-        collides_if(test, LLVMBuildICmp(sharing->unit->builder, LLVMIntEQ,
-                                        LLVMGetParam(test->function, pair->a),
-                                        LLVMGetParam(test->function, pair->b), ""));
+        fail_if(test, LLVMBuildICmp(sharing->unit->builder, LLVMIntEQ,
+                                    LLVMGetParam(test->function, pair->a),
+                                    LLVMGetParam(test->function, pair->b), ""));
     }
     loop->loop_test = close_test(&tests.per_loop);
     loop->step_test = close_test(&tests.per_step);

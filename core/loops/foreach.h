@@ -88,6 +88,9 @@ struct foreach {
     ARRAY_OF(struct parameter_pair) distinct_pointers;
     /* Null, or functions that tell whether lanes would collide: see collisions.c. */
     LLVMValueRef loop_test, step_test;
+    /* Null, or a simpler body for steps away from the edges, and the test that a step is not one.
+     */
+    LLVMValueRef interior_body, edge_test;
 };
 
 static inline bool is_parallel(const struct foreach *loop) {
@@ -132,11 +135,16 @@ enum layout { ONE_ROW, ROWS_AS_TILE, ROWS_IN_LINE };
 struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct foreach *loop,
                             enum layout layout);
 
+/* The same for the body that whole steps run. */
+struct shapes *analyse_whole_body(struct unit *unit, struct arena *arena,
+                                  const struct foreach *loop, enum layout layout);
+
 /* Its steps. */
 void classify_carried(struct unit *unit, struct foreach *loop);
 void add_stamps(struct unit *unit, struct foreach *loop);
 void rewrite_running_sums(struct unit *unit, struct foreach *loop);
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */
 bool order_shared_memory(const struct shapes *shapes, struct foreach *loop);

@@ -22,6 +22,13 @@ struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct
                                                 .has_rows = has_rows});
 }
 
+struct shapes *analyse_whole_body(struct unit *unit, struct arena *arena,
+                                  const struct foreach *loop, enum layout layout) {
+    struct foreach whole = *loop;
+    if (loop->interior_body) whole.body = loop->interior_body;
+    return analyse_body(unit, arena, &whole, layout);
+}
+
 static struct parameter per_lane_cell(const struct unit *unit, LLVMTypeRef type) {
     return (struct parameter){
         {SHAPE_LINEAR, true, 0, (int64_t)LLVMABISizeOfType(unit->layout, type)},

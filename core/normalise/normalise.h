@@ -12,7 +12,8 @@ void promote_locals(struct unit *unit);
 
 /* Replaces copies and fills of a known size with loads and stores. Returns whether it did. */
 bool expand_copies(struct unit *unit, LLVMValueRef function);
-void mark_narrow_values(struct unit *unit, LLVMValueRef function);
+void hoist_from_headers(struct unit *unit, LLVMValueRef function);
+void narrow_arithmetic(struct unit *unit, LLVMValueRef function);
 void tie_exit_paths(struct unit *unit, LLVMValueRef function);
 /* Gives reducible control flow with two-way branches, one return, and LCSSA form. */
 void tidy_function(struct unit *unit, LLVMValueRef function);

@@ -81,6 +81,7 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     if (is_irreducible(function))
         run_function_passes(unit, function, "break-crit-edges,fix-irreducible");
     for_each_block (block, function) rejoin_dead_end(unit, block);
+    hoist_from_headers(unit, function);
     tie_exit_paths(unit, function);
     run_function_passes(unit, function, "lcssa");
 }

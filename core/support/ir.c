@@ -135,6 +135,12 @@ unsigned metadata_kind(const struct unit *unit, const char *name) {
     return LLVMGetMDKindIDInContext(unit->context, name, strlen(name));
 }
 
+void set_flag_metadata(const struct unit *unit, LLVMValueRef inst, unsigned kind) {
+    LLVMSetMetadata(
+        inst, kind,
+        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0)));
+}
+
 LLVMAttributeRef make_attribute(const struct unit *unit, const char *name, uint64_t value) {
     return LLVMCreateEnumAttribute(unit->context, attribute_kind(name), value);
 }

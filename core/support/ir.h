@@ -111,6 +111,8 @@ void add_attribute(const struct unit *unit, LLVMValueRef function, const char *n
 void remove_attribute(LLVMValueRef function, const char *name);
 unsigned attribute_kind(const char *name);
 unsigned metadata_kind(const struct unit *unit, const char *name);
+/* Metadata that says something just by being there. */
+void set_flag_metadata(const struct unit *unit, LLVMValueRef inst, unsigned kind);
 /* The function's name in the source. */
 const char *source_name(LLVMValueRef function);
 

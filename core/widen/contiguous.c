@@ -65,9 +65,7 @@ static LLVMValueRef load_within_page(struct unit *unit, const struct transfer *t
     LLVMValueRef whole = load_whole(unit, transfer, address);
     /* Neither LLVM nor a sanitizer may hold the bytes beyond the object against the program. */
     LLVMSetVolatile(whole, true);
-    LLVMSetMetadata(
-        whole, metadata_kind(unit, "nosanitize"),
-        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0)));
+    set_flag_metadata(unit, whole, metadata_kind(unit, "nosanitize"));
     write_variable(unit, result, whole);
     begin_else(unit, &is_safe);
     LLVMValueRef buffer = build_local(unit, row_type(transfer), "lanes");

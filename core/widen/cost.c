@@ -1,6 +1,8 @@
 #include "widen/cost.h"
 #include "widen/memory.h"
 
+#include <stdlib.h>
+
 enum { DIVISION_COST = 8, GATHER_COST = 16, PER_LANE_COST = 32, ROUNDS = 8, DEEPEST_WEIGHED = 4 };
 
 static bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
@@ -50,6 +52,9 @@ static void note_access(const struct shapes *shapes, LLVMValueRef access, struct
     if (shape.stride && !local_at(shapes, address_of(access)) &&
         (!profile->narrowest_bytes || bytes < profile->narrowest_bytes))
         profile->narrowest_bytes = bytes;
+    profile->has_strided_access |=
+        llabs(shape.stride) > bytes && !local_at(shapes, address_of(access));
+    profile->has_clamped_access |= shape.kind == SHAPE_MOSTLY_LINEAR;
     if (shape.kind != SHAPE_VARYING) return;
     if (LLVMIsAStoreInst(access)) {
         profile->has_compression |= is_compressing(shapes, access);
@@ -99,7 +104,9 @@ static struct hot_loop describe_loop(const struct shapes *shapes, const struct l
         }
     hot.chases_memory = gathers == 1 && cost <= GATHER_COST + LITTLE_ELSE &&
                         shapes->loops[loop->number].is_divergent;
-    hot.divides &= cost <= LITTLE_ELSE && !shapes->unit->isa->has_mask_registers;
+    hot.mostly_gathers = gathers > 1 && 4 * gathers * GATHER_COST > 3 * cost &&
+                         shapes->loops[loop->number].is_divergent;
+    hot.divides &= cost <= DIVISION_COST + LITTLE_ELSE && !shapes->unit->isa->has_mask_registers;
     return hot;
 }
 

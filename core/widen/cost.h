@@ -15,7 +15,8 @@ struct profile {
     /* The lanes that look-ups in registers want. */
     unsigned table_lanes;
     uint64_t private_bytes;
-    bool has_divergent_loop, has_variant_call, has_compression, has_window, has_dynamic_locals;
+    bool has_divergent_loop, has_variant_call, has_compression, has_window, has_clamped_access,
+        has_strided_access, has_dynamic_locals;
 
     /* The loop with the most weighted cost of its own. */
     struct hot_loop {
@@ -26,6 +27,8 @@ struct profile {
         bool loads_columns, loads_rows;
         /* Each round waits for a gather, and does little else. */
         bool chases_memory;
+        /* It does several gathers and little else, so more lanes would only wait for each other. */
+        bool mostly_gathers;
         /* It does little else, so the divider sets its pace however many lanes it has. */
         bool divides;
     } hot;

@@ -15,8 +15,8 @@ struct group {
     LLVMValueRef members[LARGEST_FACTOR];
     unsigned count, span;
     LLVMValueRef first, last;
-    /* A load's place in `members` and, for each row, the whole stretch. */
-    LLVMValueRef stretches[MAX_ROWS];
+    /* For each row, what has been loaded for each place. */
+    LLVMValueRef loaded[MAX_ROWS][LARGEST_FACTOR];
 };
 
 typedef ARRAY_OF(struct group *) group_list;
@@ -109,8 +109,8 @@ void find_groups(struct widener *w, LLVMBasicBlockRef block) {
                     group = *candidate;
             if (!group) {
                 group = new_array(w->arena, struct group, 1);
-                *group =
-                    (struct group){address, factor, bytes, is_store, {inst}, 1, 1, inst, inst, {0}};
+                *group = (struct group){address, factor, bytes, is_store, {inst},
+                                        1,       1,      inst,  inst,     {{0}}};
                 push(w->arena, open, group);
             }
             map_set(&w->groups, inst, group);
@@ -169,6 +169,20 @@ static LLVMValueRef load_stretch(struct widener *w, const struct group *group,
     return build_concatenation(w->unit, parts, group->factor);
 }
 
+static void load_fields(struct widener *w, struct group *group, struct transfer transfer,
+                        LLVMValueRef start, unsigned row) {
+    if (!transfer.mask && group->span == group->factor &&
+        can_transpose(w->unit, &transfer, group->factor)) {
+        load_transposed(w->unit, &transfer, start, group->loaded[row], group->factor);
+        return;
+    }
+    LLVMValueRef stretch = load_stretch(w, group, transfer, start);
+    for (unsigned place = 0; place < group->span; place++)
+        if (group->members[place])
+            group->loaded[row][place] =
+                build_slice(w->unit, stretch, w->gang.lanes, (int)place, (int)group->factor);
+}
+
 static void store_stretch(struct widener *w, const struct group *group, struct transfer transfer,
                           LLVMValueRef start, unsigned row) {
     struct unit *unit = w->unit;
@@ -181,6 +195,11 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
                 ? LLVMBuildBitCast(unit->builder, vector_of(w, operand(group->members[i], 0), row),
                                    type, "")
                 : LLVMGetPoison(type);
+    if (!transfer.mask && group->count == group->factor &&
+        can_transpose(unit, &transfer, group->factor)) {
+        store_transposed(unit, &transfer, start, fields, group->factor);
+        return;
+    }
     int *indices = new_array(w->arena, int, count);
     for (unsigned i = 0; i < count; i++)
         indices[i] = (int)(i % group->factor * lanes + i / group->factor);
@@ -218,10 +237,8 @@ bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
             continue;
         }
         if (access == group->first)
-            group->stretches[row] =
-                load_stretch(w, group, transfer, start_of(w, group, access, row));
-        LLVMValueRef field = build_slice(w->unit, group->stretches[row], w->gang.lanes,
-                                         place_of(group, access), (int)group->factor);
+            load_fields(w, group, transfer, start_of(w, group, access, row), row);
+        LLVMValueRef field = group->loaded[row][place_of(group, access)];
         wide.rows[row].vector =
             LLVMBuildBitCast(w->unit->builder, field, shaped_like(field, LLVMTypeOf(access)), "");
     }

@@ -56,7 +56,10 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
     if (!check_uniform_variables(instance->shapes)) return false;
     for_each (loop, loops) {
         prepare_foreach(unit, *loop, instance->shapes);
-        mark_narrow_values(unit, (*loop)->body);
+        if (unit->error_count) return false;
+        mark_summands(unit, *loop, (*loop)->body);
+        specialise_interior(unit, *loop);
+        narrow_arithmetic(unit, (*loop)->body);
         map_set(&instance->loops, (*loop)->call, *loop);
     }
     if (unit->error_count) return false;

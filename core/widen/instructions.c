@@ -67,6 +67,7 @@ void widen_instruction(struct widener *w, LLVMValueRef inst) {
         else
             widen_call(w, inst);
         break;
-    default: widen_arithmetic(w, inst);
+    default:
+        if (!widen_summand(w, inst)) widen_arithmetic(w, inst);
     }
 }

@@ -58,6 +58,12 @@ bool is_gather(const struct shapes *shapes, LLVMValueRef inst);
 void widen_gathers(struct widener *w, LLVMValueRef first);
 /* groups.c: does a strided access, if it is one of a group. */
 bool widen_grouped_access(struct widener *w, LLVMValueRef access);
+/* transpose.c: whole rows of structs with no gaps. */
+bool can_transpose(const struct unit *unit, const struct transfer *transfer, unsigned factor);
+void load_transposed(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
+                     LLVMValueRef *fields, unsigned factor);
+void store_transposed(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
+                      LLVMValueRef *fields, unsigned factor);
 /* compress.c: whether the store's lanes lie side by side, as in "out[count++] = x". */
 bool is_compressing(const struct shapes *shapes, LLVMValueRef store);
 void store_compressed(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,

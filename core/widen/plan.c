@@ -36,7 +36,12 @@ static unsigned power_of_two_up_to(unsigned limit) {
 
 /* The lanes in one register of the elements that matter most. */
 static unsigned lanes_in_register(const struct unit *unit, const struct profile *profile) {
-    return unit->isa->register_bytes / (2 * profile->in_64_bits > profile->weighted ? 8 : 4);
+    return unit->isa->register_bytes /
+           (2 * profile->in_64_bits > profile->weighted && !profile->hot.mostly_gathers ? 8 : 4);
+}
+
+static bool runs_mostly_per_lane(const struct profile *profile) {
+    return 2 * profile->per_lane > profile->weighted;
 }
 
 static unsigned registers_for(const struct unit *unit, const struct profile *profile,
@@ -44,13 +49,17 @@ static unsigned registers_for(const struct unit *unit, const struct profile *pro
     unsigned registers = USUAL_REGISTERS;
     if (profile->hot.state)
         registers = MIN(registers, MAX(unit->isa->register_count / profile->hot.state, 2));
+    /* One chain of sums must be long enough to fill two pipelines. */
+    if (profile->hot.state == 1 && profile->size < CHEAP_BODY) registers *= 2;
     if (profile->hot.divides) registers = 2;
+    if (profile->hot.mostly_gathers) registers = 1;
     if (profile->has_window) registers = 3;
     if (profile->has_compression) registers *= 2;
     if (profile->hot.chases_memory) registers = MAX_LANES / lanes;
-    if (profile->has_variant_call || profile->has_dynamic_locals ||
-        2 * profile->per_lane > profile->weighted)
-        return 1;
+    if (profile->has_variant_call || profile->has_dynamic_locals) return 1;
+    /* A loop over the active lanes ends in a misprediction, so there should be few of them. */
+    if (runs_mostly_per_lane(profile))
+        return profile->size < 2 * CHEAP_BODY && !profile->hot.exists ? 64 / lanes : 1;
     while (registers > 1 && (registers * profile->size > LARGEST_CODE ||
                              profile->private_bytes * lanes * registers > CACHED_FRAME_BYTES))
         registers /= 2;
@@ -75,8 +84,8 @@ static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
 static struct plan choose_whole_gang(struct unit *unit, const struct foreach *loop,
                                      const struct profile *profile, unsigned lanes) {
     unsigned registers = registers_for(unit, profile, lanes);
-    bool can_tile = loop->can_tile && registers > 1 && profile->table_lanes <= lanes &&
-                    !profile->hot.chases_memory;
+    bool can_tile = loop->can_tile && registers > 1 && !runs_mostly_per_lane(profile) &&
+                    profile->table_lanes <= lanes && !profile->hot.chases_memory;
     bool diverges = profile->has_divergent_loop || loop->builtins & only(BUILTIN_ANY);
     if (can_tile && !diverges && profile->hot.loads_columns && profile->hot.loads_rows &&
         profile->size < CHEAP_BODY)
@@ -87,10 +96,13 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
 
     /* Narrow elements should fill a register, and each row is one vector of every type. */
     unsigned row = MAX(lanes, profile->table_lanes);
+    /* Bytes that are pulled apart fill a register as the 16-bit values that they become. */
     if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
-        row = MAX(row, unit->isa->register_bytes / profile->narrowest_bytes);
-    unsigned rows = MAX(registers * lanes / row, row > lanes && profile->size < CHEAP_BODY ? 2 : 1);
-    if (rows > 1 && rows <= MAX_ROWS && !needs_one_row(unit, loop) && !profile->hot.chases_memory)
+        row = MAX(row, unit->isa->register_bytes /
+                           MAX(profile->narrowest_bytes, 1u + profile->has_strided_access));
+    unsigned rows = MAX(registers * lanes / row, 1);
+    if (rows > 1 && rows <= MAX_ROWS && !needs_one_row(unit, loop) && !profile->hot.chases_memory &&
+        !runs_mostly_per_lane(profile))
         return (struct plan){{row, rows}, .layout = ROWS_IN_LINE};
     return (struct plan){{MIN(row * power_of_two_up_to(rows),
                               loop_observes_lanes(loop) ? LARGEST_OBSERVING_GANG : MAX_LANES),
@@ -118,7 +130,7 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
     struct arena scratch = {0};
     struct plan plan = {.whole = {1, 1}};
     if (!loop->is_serial && !loop->leaves_lanes_to_inner) {
-        const struct shapes *shapes = analyse_body(
+        const struct shapes *shapes = analyse_whole_body(
             unit, &scratch, loop, loop->can_tile && !fixed_lanes ? ROWS_AS_TILE : ONE_ROW);
         struct profile profile = profile_body(shapes);
         plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1}, .rest = {fixed_lanes, 1}}
@@ -127,7 +139,11 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         /* Where most of the code is masked anyway, a second copy would gain nothing. */
         bool is_mostly_masked =
             profile.has_divergent_loop || profile.has_variant_call || profile.size > 4 * CHEAP_BODY;
-        plan.has_whole_steps = step_width(&plan) > plan.rest.lanes || !is_mostly_masked ||
+        plan.stops_at_edges =
+            loop->edge_test && step_height(&plan) == 1 &&
+            profile_body(analyse_body(unit, &scratch, loop, ONE_ROW)).has_clamped_access;
+        plan.has_whole_steps = loop->edge_test || step_width(&plan) > plan.rest.lanes ||
+                               !is_mostly_masked ||
                                (profile.hot.loads_columns && profile.size < LARGEST_CODE);
         plan.cost = profile.weighted;
     }

@@ -83,7 +83,8 @@ void run_one_by_one(const struct run *run, struct area area, LLVMValueRef body,
 struct stepper {
     const struct run *run;
     struct area area;
-    struct instance body;
+    /* For whole steps, and for the others. */
+    struct instance whole_body, body;
     struct wide *arguments;
     /* The distances of the step's first column, a variable, and of its first row. */
     LLVMValueRef column, row;
@@ -129,7 +130,8 @@ static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef col
     }
     stepper->arguments[BODY_X].rows = x;
     stepper->arguments[BODY_Y].rows = y;
-    widen_function(run->workshop, &stepper->body, gang, stepper->arguments, mask);
+    widen_function(run->workshop, count ? &stepper->body : &stepper->whole_body, gang,
+                   stepper->arguments, mask);
     write_variable(unit, stepper->column,
                    LLVMBuildNUWAdd(unit->builder, column,
                                    count ? count : const_i64(unit, step_width(&run->plan)), ""));
@@ -139,12 +141,12 @@ static LLVMValueRef columns_left(const struct stepper *stepper, LLVMValueRef col
     return LLVMBuildNUWSub(stepper->run->unit->builder, stepper->area.right, column, "");
 }
 
-static LLVMValueRef step_collides(const struct stepper *stepper, LLVMValueRef column,
-                                  LLVMValueRef count) {
+static LLVMValueRef step_fails(const struct stepper *stepper, LLVMValueRef test,
+                               LLVMValueRef column, LLVMValueRef count) {
     const struct run *run = stepper->run;
     struct area step = {column, LLVMBuildAdd(run->unit->builder, column, count, ""), stepper->row,
-                        plus(run, stepper->row, 1)};
-    return build_test(run, run->loop->step_test, step);
+                        plus(run, stepper->row, step_height(&run->plan))};
+    return build_test(run, test, step);
 }
 
 static void run_whole_steps(struct stepper *stepper) {
@@ -165,29 +167,61 @@ static void run_whole_steps(struct stepper *stepper) {
     struct repetition steps = begin_loop(unit);
     LLVMValueRef column = read_variable(unit, stepper->column);
     leave_unless(unit, steps, LLVMBuildICmp(unit->builder, LLVMIntULT, column, end, ""));
-    if (run->loop->step_test)
-        leave_unless(unit, steps,
-                     LLVMBuildNot(unit->builder, step_collides(stepper, column, width), ""));
+    const LLVMValueRef tests[] = {run->loop->step_test, run->loop->edge_test};
+    for (unsigned i = 0; i < COUNT_OF(tests); i++)
+        if (tests[i])
+            leave_unless(
+                unit, steps,
+                LLVMBuildNot(unit->builder, step_fails(stepper, tests[i], column, width), ""));
     run_step(stepper, run->plan.whole, column, NULL);
     end_rolled_loop(unit, steps);
 }
 
-/* After a step that collides, whole steps are tried again. */
+/* A step that lay across an edge would have to gather what lies beyond it too, so it ends there. */
+static LLVMValueRef stop_at_edge(const struct stepper *stepper, LLVMValueRef column,
+                                 LLVMValueRef count) {
+    struct unit *unit = stepper->run->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef test = stepper->run->loop->edge_test, one = const_i64(unit, 1),
+                 result = new_variable(unit, count);
+    LLVMValueRef starts_outside = step_fails(stepper, test, column, one);
+    LLVMValueRef ends_outside = step_fails(
+        stepper, test, plus(stepper->run, LLVMBuildAdd(builder, column, count, ""), -1), one);
+    struct conditional crosses =
+        begin_if(unit, LLVMBuildXor(builder, starts_outside, ends_outside, ""), EITHER_WAY);
+    write_variable(unit, result, one);
+    struct repetition scan = begin_loop(unit);
+    LLVMValueRef length = read_variable(unit, result);
+    leave_unless(
+        unit, scan,
+        LLVMBuildICmp(builder, LLVMIntEQ,
+                      step_fails(stepper, test, LLVMBuildAdd(builder, column, length, ""), one),
+                      starts_outside, ""));
+    write_variable(unit, result, plus(stepper->run, length, 1));
+    end_rolled_loop(unit, scan);
+    end_if(unit, crosses);
+    return read_variable(unit, result);
+}
+
+/* After a step that fails a test, whole steps are tried again. */
 static void run_band(struct stepper *stepper) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
     stepper->column = new_variable(unit, stepper->area.left);
-    if (run->plan.has_whole_steps && !run->loop->step_test) run_whole_steps(stepper);
+    bool is_tested = run->loop->step_test || run->loop->edge_test;
+    if (run->plan.has_whole_steps && !is_tested) run_whole_steps(stepper);
     struct repetition steps = begin_loop(unit);
-    if (run->plan.has_whole_steps && run->loop->step_test) run_whole_steps(stepper);
+    if (run->plan.has_whole_steps && is_tested) run_whole_steps(stepper);
     LLVMValueRef column = read_variable(unit, stepper->column);
     leave_unless(unit, steps,
                  LLVMBuildICmp(unit->builder, LLVMIntULT, column, stepper->area.right, ""));
     LLVMValueRef count = build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, column),
                                        const_i64(unit, run->plan.rest.lanes));
+    if (run->plan.stops_at_edges) count = stop_at_edge(stepper, column, count);
     if (run->loop->step_test)
-        count = LLVMBuildSelect(unit->builder, step_collides(stepper, column, count),
-                                const_i64(unit, 1), count, "");
+        count =
+            LLVMBuildSelect(unit->builder, step_fails(stepper, run->loop->step_test, column, count),
+                            const_i64(unit, 1), count, "");
     run_step(stepper, run->plan.rest, column, count);
     end_rolled_loop(unit, steps);
 }
@@ -198,13 +232,15 @@ struct state run_in_lanes(const struct run *run, struct area area) {
     struct gang gang = run->plan.whole;
     struct arena scratch = {0};
     unsigned count = LLVMCountParams(loop->body);
-    struct stepper stepper = {run,
-                              area,
-                              {loop->body, analyse_body(unit, &scratch, loop, run->plan.layout),
-                               .fixed_lanes = run->fixed_lanes},
-                              new_array(&scratch, struct wide, count),
-                              NULL,
-                              NULL};
+    struct stepper stepper = {run, area, .arguments = new_array(&scratch, struct wide, count)};
+    stepper.body =
+        (struct instance){loop->body, analyse_body(unit, &scratch, loop, run->plan.layout),
+                          .fixed_lanes = run->fixed_lanes};
+    stepper.whole_body = stepper.body;
+    if (loop->interior_body) {
+        stepper.whole_body.function = loop->interior_body;
+        stepper.whole_body.shapes = analyse_whole_body(unit, &scratch, loop, run->plan.layout);
+    }
     for (unsigned i = 0; i < count; i++) stepper.arguments[i] = run->arguments[i];
     struct state copies = allocate_copies(unit, loop, gang.lanes * gang.rows);
     fill_copies(unit, loop, copies, build_initial_state(unit, loop, cells_of(run)), gang);

@@ -1,16 +1,8 @@
-/* C promotes small integers to int, but most image and audio arithmetic fits in 16 bits, which
- * doubles the lanes in a register. LLVM narrows sums and products by itself. For a shift, division
- * or comparison it must know that the operand fits, so this pass tells it, as a truncation and an
- * extension. An expression in which no value is multiplied by itself is largest and smallest where
- * each value is, which also bounds sums like "a * t + b * (255 - t)". */
-#include "analysis/effects.h"
-#include "normalise/normalise.h"
+/* An expression in which no value is multiplied by itself is largest and smallest where each value
+ * is. That also bounds sums like "a * t + b * (255 - t)", which intervals alone would not. */
+#include "analysis/ranges.h"
 
-enum { NARROW_BITS = 16, MOST_LEAVES = 8, MOST_STEPS = 64, DEEPEST = 8 };
-
-struct range {
-    int64_t low, high;
-};
+enum { LARGEST_SHIFT = 16, MOST_LEAVES = 8, MOST_STEPS = 64, DEEPEST = 8 };
 
 /* A sum of products of leaves. */
 struct expression {
@@ -29,7 +21,7 @@ static bool is_polynomial(LLVMValueRef value) {
     LLVMOpcode opcode = opcode_of(value);
     int64_t shift;
     if (opcode == LLVMShl)
-        return is_const_int(operand(value, 1), &shift) && shift >= 0 && shift < NARROW_BITS;
+        return is_const_int(operand(value, 1), &shift) && shift >= 0 && shift < LARGEST_SHIFT;
     return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul;
 }
 
@@ -148,58 +140,6 @@ static struct range range_of(struct map *ranges, LLVMValueRef value, unsigned de
     return *known;
 }
 
-/* Whether it is worked out from narrow values alone, so that narrowing it removes conversions. */
-static bool comes_from_narrow(struct map *answers, LLVMValueRef value) {
-    if (LLVMIsAZExtInst(value) || LLVMIsASExtInst(value))
-        return bits_of(operand(value, 0)) <= NARROW_BITS;
-    return LLVMIsAConstantInt(value) || map_get(answers, value);
-}
-
-static bool needs_whole_operands(LLVMValueRef inst) {
-    LLVMOpcode opcode = opcode_of(inst);
-    enum combiner combiner;
-    return opcode == LLVMAShr || opcode == LLVMLShr || opcode == LLVMSDiv || opcode == LLVMUDiv ||
-           opcode == LLVMSRem || opcode == LLVMURem || opcode == LLVMICmp ||
-           calls_intrinsic(inst, "llvm.abs") ||
-           (combiner_of(inst, &combiner) && combiner >= COMBINE_MIN);
-}
-
-static void mark_operands(struct unit *unit, struct map *ranges, LLVMValueRef inst,
-                          unsigned count) {
-    struct range both = {0, 0};
-    for (unsigned i = 0; i < count; i++)
-        both = span(both, range_of(ranges, operand(inst, i), DEEPEST));
-    bool is_signed = both.low < 0;
-    if (is_signed ? both.low < INT16_MIN || both.high > INT16_MAX : both.high > UINT16_MAX) return;
-    build_before(unit, inst);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef value = operand(inst, i);
-        if (LLVMIsConstant(value) || LLVMIsACastInst(value)) continue;
-        LLVMValueRef marked = LLVMBuildIntCast2(
-            unit->builder, LLVMBuildTrunc(unit->builder, value, int_type(unit, NARROW_BITS), ""),
-            LLVMTypeOf(value), is_signed, "");
-        map_set(ranges, marked, map_get(ranges, value));
-        LLVMSetOperand(inst, i, marked);
-    }
-}
-
-void mark_narrow_values(struct unit *unit, LLVMValueRef function) {
-    struct arena scratch = {0};
-    struct map ranges = {.arena = &scratch}, narrow = {.arena = &scratch};
-    for_each_instruction (inst, function) {
-        if (!can_speculate(inst) || LLVMIsACastInst(inst) || LLVMIsAGetElementPtrInst(inst))
-            continue;
-        unsigned first = first_alternative(inst), count = calls_intrinsic(inst, "llvm.abs") ? 1
-                                                          : LLVMIsACallInst(inst)
-                                                              ? LLVMGetNumArgOperands(inst)
-                                                              : operand_count(inst);
-        bool is_narrow = count > 0;
-        for (unsigned i = first; is_narrow && i < count; i++)
-            is_narrow = LLVMTypeOf(operand(inst, i)) == int_type(unit, 32) &&
-                        comes_from_narrow(&narrow, operand(inst, i));
-        if (!is_narrow) continue;
-        map_add(&narrow, inst);
-        if (needs_whole_operands(inst)) mark_operands(unit, &ranges, inst, count);
-    }
-    arena_free(&scratch);
+struct range range_of_int(struct map *ranges, LLVMValueRef value) {
+    return range_of(ranges, value, DEEPEST);
 }

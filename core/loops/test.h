@@ -1,0 +1,39 @@
+/* Building a test: a function that takes a body's arguments and a range of its iterations, and says
+ * whether something assumed of them fails. Its arithmetic is signed and of 64 bits. */
+#ifndef LOCKSTEP_TEST_H
+#define LOCKSTEP_TEST_H
+
+#include "analysis/induction.h"
+#include "loops/accesses.h"
+
+/* Zero is a test that has not been started. */
+struct test {
+    struct sharing *sharing;
+    LLVMValueRef function, verdict;
+    /* From the body's values to the test's. */
+    struct map copies;
+};
+
+struct interval {
+    LLVMValueRef low, high;
+};
+
+/* Puts the builder at the test's end, for values of the body that `sharing` describes. */
+void resume_test(struct test *test, struct sharing *sharing);
+/* Returns the function, or null if the test was never started. */
+LLVMValueRef close_test(struct test *test);
+void fail_if(struct test *test, LLVMValueRef condition);
+
+/* One of the TEST_ parameters. */
+LLVMValueRef given(const struct test *test, unsigned parameter);
+LLVMValueRef number(const struct test *test, int64_t value);
+LLVMValueRef binary(const struct test *test, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b);
+struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b);
+
+/* Whether it counts an inner loop whose bounds are invariant. */
+bool is_bounded_counter(struct sharing *sharing, LLVMValueRef value, struct induction *counter);
+/* The first and last value of an index, a bounded counter or an invariant. */
+struct interval range_of(struct test *test, struct factor factor);
+
+#endif

@@ -1,0 +1,151 @@
+/* C promotes small integers to int, but most image and audio arithmetic fits in 16 bits, which
+ * doubles the lanes in a register. Sums, products and logic give the same low bits in any width. A
+ * shift, division or comparison needs all of its operands, which must be known to fit. Each
+ * operation that can gets a 16-bit twin, and what no twin replaces stays as it is. */
+#include "analysis/effects.h"
+#include "analysis/ranges.h"
+#include "normalise/normalise.h"
+#include "support/vectors.h"
+
+enum { NARROW_BITS = 16 };
+
+struct narrower {
+    struct unit *unit;
+    struct map ranges, twins;
+    /* Replaced at the end, so that ranges are found from the expressions as they were written. */
+    value_list replaced, replacements;
+};
+
+static bool is_extension(LLVMValueRef value) {
+    return (LLVMIsAZExtInst(value) || LLVMIsASExtInst(value)) &&
+           bits_of(operand(value, 0)) <= NARROW_BITS;
+}
+
+static bool has_twin(const struct narrower *narrower, LLVMValueRef value) {
+    return LLVMTypeOf(value) == int_type(narrower->unit, 32) &&
+           (LLVMIsAConstantInt(value) || is_extension(value) || map_get(&narrower->twins, value));
+}
+
+static LLVMValueRef twin_of(const struct narrower *narrower, LLVMValueRef value) {
+    LLVMValueRef twin = map_get(&narrower->twins, value);
+    if (twin) return twin;
+    return LLVMBuildIntCast2(
+        narrower->unit->builder, is_extension(value) ? operand(value, 0) : value,
+        int_type(narrower->unit, NARROW_BITS), LLVMIsASExtInst(value) != NULL, "");
+}
+
+static void replace_later(struct narrower *narrower, LLVMValueRef inst, LLVMValueRef value) {
+    push(narrower->twins.arena, narrower->replaced, inst);
+    push(narrower->twins.arena, narrower->replacements, value);
+}
+
+static bool has_small_shift(LLVMValueRef inst) {
+    int64_t shift;
+    return is_const_int(operand(inst, 1), &shift) && shift >= 0 && shift < NARROW_BITS;
+}
+
+static LLVMValueRef build_wrapping_twin(const struct narrower *narrower, LLVMValueRef inst) {
+    LLVMBuilderRef builder = narrower->unit->builder;
+    LLVMOpcode opcode = opcode_of(inst);
+    bool wraps = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMAnd ||
+                 opcode == LLVMOr || opcode == LLVMXor ||
+                 (opcode == LLVMShl && has_small_shift(inst));
+    if (!wraps && opcode != LLVMSelect) return NULL;
+    LLVMValueRef left = twin_of(narrower, operand(inst, first_alternative(inst))),
+                 right = twin_of(narrower, operand(inst, first_alternative(inst) + 1));
+    return wraps ? LLVMBuildBinOp(builder, opcode, left, right, "")
+                 : LLVMBuildSelect(builder, operand(inst, 0), left, right, "");
+}
+
+/* The operands fit as signed numbers, or else none is negative. */
+static LLVMValueRef build_exact_twin(const struct narrower *narrower, LLVMValueRef inst,
+                                     bool is_signed) {
+    struct unit *unit = narrower->unit;
+    LLVMOpcode opcode = opcode_of(inst);
+    LLVMValueRef left = twin_of(narrower, operand(inst, 0));
+    if (calls_intrinsic(inst, "llvm.abs"))
+        return is_signed
+                   ? build_simple_intrinsic(unit, "llvm.abs", VALUES(left, const_bool(unit, false)))
+                   : left;
+    LLVMValueRef right = twin_of(narrower, operand(inst, 1));
+    enum combiner combiner;
+    if (combiner_of(inst, &combiner) && combiner >= COMBINE_MIN)
+        return build_combine(unit,
+                             is_signed || combiner >= COMBINE_UNSIGNED_MIN
+                                 ? combiner
+                                 : combiner + (COMBINE_UNSIGNED_MIN - COMBINE_MIN),
+                             left, right);
+    if (opcode == LLVMICmp) {
+        LLVMIntPredicate predicate = LLVMGetICmpPredicate(inst);
+        return LLVMBuildICmp(
+            unit->builder,
+            is_signed || predicate < LLVMIntSGT ? predicate : predicate - (LLVMIntSGT - LLVMIntUGT),
+            left, right, "");
+    }
+    static const LLVMOpcode forms[][2] = {
+        {LLVMLShr, LLVMAShr}, {LLVMUDiv, LLVMSDiv}, {LLVMURem, LLVMSRem}};
+    for (unsigned i = 0; i < COUNT_OF(forms); i++)
+        if ((opcode == forms[i][1] || (opcode == forms[i][0] && !is_signed)) &&
+            (i || has_small_shift(inst)))
+            return LLVMBuildBinOp(unit->builder, forms[i][is_signed], left, right, "");
+    return NULL;
+}
+
+static void narrow_exactly(struct narrower *narrower, LLVMValueRef inst, unsigned count) {
+    int64_t low = 0, high = 0;
+    for (unsigned i = 0; i < count; i++) {
+        struct range range = range_of_int(&narrower->ranges, operand(inst, i));
+        low = MIN(low, range.low);
+        high = MAX(high, range.high);
+    }
+    /* Signed forms are the cheaper ones, except for division. */
+    bool is_division = LLVMIsABinaryOperator(inst),
+         is_signed = low < 0 || (high <= INT16_MAX && !is_division);
+    if (low < INT16_MIN || high > (is_signed ? INT16_MAX : UINT16_MAX)) return;
+    LLVMValueRef twin = build_exact_twin(narrower, inst, is_signed);
+    if (!twin) return;
+    if (!LLVMIsAICmpInst(inst)) map_set(&narrower->twins, inst, twin);
+    replace_later(narrower, inst,
+                  LLVMBuildIntCast2(narrower->unit->builder, twin, LLVMTypeOf(inst),
+                                    is_signed && !calls_intrinsic(inst, "llvm.abs"), ""));
+}
+
+static void narrow(struct narrower *narrower, LLVMValueRef inst) {
+    enum combiner combiner;
+    bool is_unary = calls_intrinsic(inst, "llvm.abs") || LLVMIsATruncInst(inst);
+    if (!can_speculate(inst) ||
+        !(is_unary || LLVMIsABinaryOperator(inst) || LLVMIsAICmpInst(inst) ||
+          LLVMIsASelectInst(inst) || combiner_of(inst, &combiner)))
+        return;
+    unsigned count = is_unary ? 1 : 2;
+    for (unsigned i = 0; i < count; i++)
+        if (!has_twin(narrower, operand(inst, first_alternative(inst) + i))) return;
+    build_before(narrower->unit, inst);
+    if (LLVMIsATruncInst(inst)) {
+        if (bits_of(inst) <= NARROW_BITS)
+            replace_later(narrower, inst,
+                          LLVMBuildTruncOrBitCast(narrower->unit->builder,
+                                                  twin_of(narrower, operand(inst, 0)),
+                                                  LLVMTypeOf(inst), ""));
+        return;
+    }
+    LLVMValueRef twin = build_wrapping_twin(narrower, inst);
+    if (twin)
+        map_set(&narrower->twins, inst, twin);
+    else
+        narrow_exactly(narrower, inst, count);
+}
+
+void narrow_arithmetic(struct unit *unit, LLVMValueRef function) {
+    struct arena scratch = {0};
+    struct narrower narrower = {unit, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
+    const struct cfg *cfg = analyse_cfg(&scratch, function);
+    for_each (node, cfg->nodes)
+        for_each_in_block (inst, (*node)->block) narrow(&narrower, inst);
+    /* A later replacement may be an instruction that is itself replaced. */
+    for (unsigned i = narrower.replaced.count; i--;)
+        LLVMReplaceAllUsesWith(narrower.replaced.at[i], narrower.replacements.at[i]);
+    if (narrower.replaced.count || narrower.twins.count)
+        run_function_passes(unit, function, "dce,lcssa");
+    arena_free(&scratch);
+}
