@@ -75,6 +75,8 @@ enum foreach_flag {
     FOREACH_Y_SIGNED = 8,
     /* The iterations are work-items: none has an order, and none is checked for dependences. */
     FOREACH_WORK_ITEMS = 16,
+    /* It covers a group of two dimensions, which most often has 16 work-items each way. */
+    FOREACH_SQUARE_GROUP = 32,
 };
 
 struct builtin_traits {

@@ -34,7 +34,7 @@ struct runner {
     LLVMValueRef *arguments;
     /* The work-items to run: one group's, or with `merges_groups` those of several along x. */
     LLVMValueRef extent[3];
-    bool merges_groups;
+    bool merges_groups, has_square_groups;
     /* Where each piece starts, and where the group ends. */
     LLVMBasicBlockRef *starts, end;
 };
@@ -59,14 +59,16 @@ static struct id_loop begin_ids(struct unit *unit, LLVMValueRef low, LLVMValueRe
 }
 
 /* Sets `ids[0]`, and with `has_rows` `ids[1]`. */
-static struct id_loop begin_foreach(struct unit *unit, const struct item_range *range,
+static struct id_loop begin_foreach(const struct runner *runner, const struct item_range *range,
                                     bool has_rows, LLVMValueRef *ids) {
+    struct unit *unit = runner->unit;
     struct repetition loop = begin_loop(unit);
     for (int axis = 0; axis <= has_rows; axis++)
         ids[axis] =
             build_builtin(unit, BUILTIN_INDEX, int_type(unit, 32), VALUES(const_i32(unit, axis)));
-    int flags =
-        FOREACH_WORK_ITEMS | FOREACH_X_SIGNED | FOREACH_Y_SIGNED | (has_rows ? FOREACH_2D : 0);
+    int flags = FOREACH_WORK_ITEMS | FOREACH_X_SIGNED | FOREACH_Y_SIGNED |
+                (has_rows ? FOREACH_2D : 0) |
+                (runner->has_square_groups ? FOREACH_SQUARE_GROUP : 0);
     LLVMValueRef top = has_rows ? range->low[1] : const_i32(unit, 0),
                  bottom = has_rows ? range->high[1] : const_i32(unit, 1);
     leave_unless(
@@ -103,7 +105,7 @@ static void loop_over_rows(const struct runner *runner, LLVMValueRef piece,
     unsigned depth = 0;
     for (int axis = 2; axis > has_rows; axis--)
         loops[depth++] = begin_ids(runner->unit, range->low[axis], range->high[axis], &ids[axis]);
-    loops[depth++] = begin_foreach(runner->unit, range, has_rows, ids);
+    loops[depth++] = begin_foreach(runner, range, has_rows, ids);
     LLVMValueRef item = ids[2];
     for (int axis = 1; axis >= 0; axis--)
         item =
@@ -118,7 +120,7 @@ static void loop_over_items(const struct runner *runner, LLVMValueRef piece, LLV
     LLVMBuilderRef builder = runner->unit->builder;
     LLVMValueRef *arguments = runner->arguments;
     struct item_range all = {{const_i32(runner->unit, 0)}, {count}};
-    struct id_loop loop = begin_foreach(runner->unit, &all, false, &arguments[PIECE_ITEM]);
+    struct id_loop loop = begin_foreach(runner, &all, false, &arguments[PIECE_ITEM]);
     LLVMValueRef rest = arguments[PIECE_ITEM];
     for (int axis = 0; axis < 2; axis++) {
         arguments[PIECE_INDEX + axis] =
@@ -347,6 +349,16 @@ static bool can_merge_groups(const struct kernel *kernel) {
     return true;
 }
 
+static bool asks_along_y(const struct kernel *kernel) {
+    for_each_instruction (inst, kernel->body) {
+        enum builtin builtin = builtin_of(inst);
+        if ((builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID) &&
+            !LLVMIsNull(operand(inst, 0)))
+            return true;
+    }
+    return false;
+}
+
 void build_group_runner(struct unit *unit, struct kernel *kernel) {
     turn_strided_loops(unit, kernel);
     cut_crowded_joins(unit, kernel);
@@ -355,6 +367,7 @@ void build_group_runner(struct unit *unit, struct kernel *kernel) {
         unit,
         {kernel, variation, .barriers = barrier_nodes(unit->arena, variation->cfg)},
         .merges_groups = can_merge_groups(kernel)};
+    runner.has_square_groups = !runner.merges_groups && asks_along_y(kernel);
     plan_crossings(unit, &runner.cut);
     if (unit->error_count) return;
     build_pieces(unit, &runner.cut, kernel);

@@ -13,6 +13,7 @@ enum {
     LARGEST_OBSERVING_GANG = 64,
     BLOCKED_ROWS = 6,
     CHEAP_BODY = 60,
+    USUAL_GROUP_SIDE = 16,
 };
 
 unsigned visible_gang_size(const struct unit *unit) {
@@ -110,10 +111,19 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
                          .layout = ONE_ROW};
 }
 
+/* Any other gang would leave much of a square group to masked steps. */
+static void fit_to_group(struct plan *plan) {
+    plan->whole.rows = power_of_two_up_to(plan->whole.rows);
+    plan->whole.lanes = MIN(plan->whole.lanes, USUAL_GROUP_SIDE);
+    while (step_width(plan) > USUAL_GROUP_SIDE) plan->whole.rows /= 2;
+    if (plan->whole.rows == 1) plan->layout = ONE_ROW;
+}
+
 static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
                                const struct profile *profile) {
     unsigned lanes = lanes_in_register(unit, profile);
     struct plan plan = choose_whole_gang(unit, loop, profile, lanes);
+    if (loop->flags & FOREACH_SQUARE_GROUP) fit_to_group(&plan);
     while (plan.whole.lanes > 1 &&
            profile->private_bytes * plan.whole.lanes * plan.whole.rows > LARGEST_FRAME_BYTES)
         plan.whole.lanes /= 2;
