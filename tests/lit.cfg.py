@@ -33,7 +33,11 @@ if ptxas:
 
 same_as_plain = os.path.join(config.test_source_root, "same_as_plain.sh")
 config.substitutions += [
-    ("%same_as_plain", f"sh {shlex.quote(same_as_plain)} '%plain' '%compile %isa=%best_isa' %t %s"),
+    (r"%same_as_plain(?!_)", "%same_as_plain_on(%best_isa)"),
+    (
+        r"%same_as_plain_on\((%?\w+)\)",
+        f"sh {shlex.quote(same_as_plain)} '%plain' '%compile %isa=\\1' %t %s",
+    ),
     ("%assemble_ptx", ASSEMBLE if ptxas else "test -s"),
     ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),

@@ -61,6 +61,14 @@ static bool parse_gpu(struct arena *arena, const char *value, struct options *op
     return true;
 }
 
+static bool parse_report(struct arena *arena, const char *value, struct options *options) {
+    (void)arena;
+    options->report = strcmp(value, "text") == 0   ? REPORT_TEXT
+                      : strcmp(value, "json") == 0 ? REPORT_JSON
+                                                   : REPORT_NONE;
+    return options->report;
+}
+
 static bool parse_dump(struct arena *arena, const char *value, struct options *options) {
     options->dump_directory = arena_printf(arena, "%s", value);
     return *value;
@@ -74,6 +82,7 @@ static const struct key {
     {"isa", parse_isa, "a comma list of sse2, sse4, avx2, avx512, neon and host"},
     {"gang", parse_gang, "1, 2, 4, 8, 16, 32 or 64"},
     {"gpu", parse_gpu, "a comma list of sm_NN and gfxNNN, or none"},
+    {"report", parse_report, "text or json"},
     {"dump", parse_dump, "a directory"},
 };
 

@@ -82,14 +82,16 @@ static void use_target(struct unit *unit, const struct target *target) {
     unit->has_fma = target->has_fma;
 }
 
-static void run_cpu_stage(struct unit *unit, const struct pass *list, const struct target *target,
-                          bool is_first_copy) {
+static void run_cpu_stage(struct unit *unit, const struct pass *list, target_list targets,
+                          unsigned number) {
+    const struct target *target = &targets.at[number];
     use_target(unit, target);
     unit->machine = create_machine(unit, target->cpu, target->features);
     if (!unit->machine) return;
     for_each_function (function, unit->module)
         if (!LLVMIsDeclaration(function)) bind_to_target(unit, function);
-    unit->makes_exports = is_first_copy;
+    unit->makes_exports = number == 0;
+    unit->makes_report = unit->options->report && number == targets.count - 1;
     run_stage(unit, list, STAGE_CPU);
     LLVMStripModuleDebugInfo(unit->module);
     LLVMDisposeTargetMachine(unit->machine);
@@ -117,7 +119,7 @@ static void compile_versions(struct unit *unit, const struct pass *list, target_
     for (unsigned i = 0; i < targets.count && !unit->error_count; i++) {
         set_module(unit, modules[i]);
         name_versions(unit, entries, targets.at[i].isa);
-        run_cpu_stage(unit, list, &targets.at[i], i == 0);
+        run_cpu_stage(unit, list, targets, i);
     }
     set_module(unit, modules[0]);
     for (unsigned i = 1; i < targets.count; i++) {
@@ -180,7 +182,7 @@ bool run_pipeline(struct unit *unit, const struct pass *list) {
     pin_entries(unit, &entries);
     for_each_variable (variable, unit->module) pin_symbol(unit->arena, &variables, variable);
     if (targets.count == 1)
-        run_cpu_stage(unit, list, targets.at, true);
+        run_cpu_stage(unit, list, targets, 0);
     else
         compile_versions(unit, list, targets);
     if (unit->error_count) return false;

@@ -12,7 +12,7 @@ static LLVMValueRef located_near(LLVMValueRef blamed) {
     return located;
 }
 
-static struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
+struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed) {
     LLVMValueRef located = located_near(blamed);
     unsigned length = 0;
     const char *file = located ? LLVMGetDebugLocFilename(located, &length) : NULL;

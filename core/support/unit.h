@@ -27,6 +27,9 @@ struct unit {
     bool has_fma;
     /* Of the copies for several ISAs, one holds the vector variants that other files call. */
     bool makes_exports;
+    /* The copy for the highest ISA makes the report, if one is wanted. */
+    bool makes_report;
+    struct map remarks_made;
 
     /* The `gang` option, or 0. */
     unsigned default_gang;
@@ -34,6 +37,7 @@ struct unit {
 };
 
 /* `blamed` is an instruction or a function, and gives the place. */
+struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed);
 void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void report_note(struct unit *unit, LLVMValueRef blamed, const char *format, ...)

@@ -5,7 +5,7 @@
 
 enum { DIVISION_COST = 8, GATHER_COST = 16, PER_LANE_COST = 32, ROUNDS = 8, DEEPEST_WEIGHED = 4 };
 
-static bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
+bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
     if (is_plain_access(inst) || builtin_of(inst) || is_hint(inst) || calls_variant(shapes, inst))
         return false;
     if (LLVMIsACallInst(inst) && is_lanewise_call(inst)) return false;
@@ -95,7 +95,7 @@ static struct hot_loop describe_loop(const struct shapes *shapes, const struct l
         for_each_in_block (inst, shapes->cfg->nodes.at[order]->block) {
             cost += cost_of(shapes, inst);
             hot.divides |= cost_of(shapes, inst) == DIVISION_COST &&
-                           shapes->cfg->nodes.at[order]->loop == loop;
+                           shapes->blocks[order].lanes == shapes->blocks[loop->header->order].lanes;
             if (!LLVMIsALoadInst(inst) || local_at(shapes, address_of(inst))) continue;
             struct shape shape = shape_of(shapes, address_of(inst));
             hot.loads_columns |= shape.stride && !shape.differs_by_row;

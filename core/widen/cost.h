@@ -34,6 +34,7 @@ struct profile {
     } hot;
 };
 
+bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst);
 unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst);
 /* The stack that each lane needs for its locals. */
 uint64_t private_bytes(const struct shapes *shapes);

@@ -1,4 +1,6 @@
 /* Give each entry the vector code for its body. */
+#include "report/explain.h"
+#include "report/remarks.h"
 #include "support/edit.h"
 #include "widen/plan.h"
 
@@ -64,6 +66,10 @@ static void vectorise_entry(struct workshop *workshop, LLVMValueRef entry) {
     struct gang gang = {MAX(instance.fixed_lanes, 1), 1};
     if (unit->error_count || !check_frame(instance.shapes, gang.lanes, entry)) return;
 
+    if (gang.lanes > 1)
+        remark(unit, entry, "gang", "%u lanes on %s, since the source sets or sees the size",
+               gang.lanes, unit->isa->name);
+    if (gang.lanes > 1) explain_code(instance.shapes);
     delete_body(entry);
     remove_attribute(entry, "memory");
     unsigned count = LLVMCountParams(entry);

@@ -21,16 +21,16 @@ struct group {
 
 typedef ARRAY_OF(struct group *) group_list;
 
-static unsigned factor_of(const struct widener *w, LLVMValueRef inst) {
-    if (!is_plain_access(inst) || !is_packable(w->unit, accessed_type(inst)) ||
-        accessed_type(inst) == pointer_type(w->unit))
+unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst) {
+    if (!is_plain_access(inst) || !is_packable(shapes->unit, accessed_type(inst)) ||
+        accessed_type(inst) == pointer_type(shapes->unit))
         return 0;
-    const struct local *local = local_at(w->shapes, address_of(inst));
-    struct shape shape = shape_of(w->shapes, address_of(inst));
-    int64_t bytes = (int64_t)accessed_bytes(w->unit, inst), factor = shape.stride / bytes;
+    const struct local *local = local_at(shapes, address_of(inst));
+    struct shape shape = shape_of(shapes, address_of(inst));
+    int64_t bytes = (int64_t)accessed_bytes(shapes->unit, inst), factor = shape.stride / bytes;
     bool is_strided = shape.kind == SHAPE_LINEAR && shape.stride % bytes == 0 && factor >= 2 &&
                       factor <= LARGEST_FACTOR;
-    return is_strided && !(local && local->granule) && w->gang.lanes > 1 ? factor : 0;
+    return is_strided && !(local && local->granule) ? factor : 0;
 }
 
 static bool join(struct group *group, LLVMValueRef access, struct address address, int64_t bytes) {
@@ -79,7 +79,7 @@ static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
     bool writes = has_side_effects(inst);
     if ((!writes && !may_read(inst)) ||
         (local && !local->escapes && !local->is_mixed &&
-         (local->granule || LLVMIsAArgument(local->root)) && !factor_of(w, inst)))
+         (local->granule || LLVMIsAArgument(local->root)) && !interleaving_factor(w->shapes, inst)))
         return;
     unsigned kept = 0;
     for_each (each, *open) {
@@ -96,8 +96,9 @@ static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
 void find_groups(struct widener *w, LLVMBasicBlockRef block) {
     struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
     group_list open = {0};
+    if (w->gang.lanes == 1) return;
     for_each_in_block (inst, block) {
-        unsigned factor = factor_of(w, inst);
+        unsigned factor = interleaving_factor(w->shapes, inst);
         if (factor) {
             struct address address = read_address(&reader, address_of(inst));
             int64_t bytes = (int64_t)accessed_bytes(w->unit, inst);

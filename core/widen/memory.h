@@ -58,6 +58,8 @@ bool is_gather(const struct shapes *shapes, LLVMValueRef inst);
 void widen_gathers(struct widener *w, LLVMValueRef first);
 /* groups.c: does a strided access, if it is one of a group. */
 bool widen_grouped_access(struct widener *w, LLVMValueRef access);
+/* The stride in elements, if it is short enough for a group; else 0. */
+unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst);
 /* transpose.c: whole rows of structs with no gaps. */
 bool can_transpose(const struct unit *unit, const struct transfer *transfer, unsigned factor);
 void load_transposed(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,

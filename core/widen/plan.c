@@ -45,26 +45,45 @@ static bool runs_mostly_per_lane(const struct profile *profile) {
     return 2 * profile->per_lane > profile->weighted;
 }
 
-static unsigned registers_for(const struct unit *unit, const struct profile *profile,
-                              unsigned lanes) {
-    unsigned registers = USUAL_REGISTERS;
-    if (profile->hot.state)
-        registers = MIN(registers, MAX(unit->isa->register_count / profile->hot.state, 2));
-    /* One chain of sums must be long enough to fill two pipelines. */
-    if (profile->hot.state == 1 && profile->size < CHEAP_BODY) registers *= 2;
-    if (profile->hot.divides) registers = 2;
-    if (profile->hot.mostly_gathers) registers = 1;
-    if (profile->has_window) registers = 3;
-    if (profile->has_compression) registers *= 2;
-    if (profile->hot.chases_memory) registers = MAX_LANES / lanes;
-    if (profile->has_variant_call || profile->has_dynamic_locals) return 1;
+/* How many registers each value takes, and why. */
+struct breadth {
+    unsigned registers;
+    const char *reason;
+};
+
+static struct breadth wanted_breadth(const struct unit *unit, const struct profile *profile,
+                                     unsigned lanes) {
+    const struct hot_loop *hot = &profile->hot;
+    if (profile->has_variant_call || profile->has_dynamic_locals)
+        return (struct breadth){1, "to keep the stack small"};
     /* A loop over the active lanes ends in a misprediction, so there should be few of them. */
     if (runs_mostly_per_lane(profile))
-        return profile->size < 2 * CHEAP_BODY && !profile->hot.exists ? 64 / lanes : 1;
-    while (registers > 1 && (registers * profile->size > LARGEST_CODE ||
-                             profile->private_bytes * lanes * registers > CACHED_FRAME_BYTES))
-        registers /= 2;
-    return registers;
+        return (struct breadth){profile->size < 2L * CHEAP_BODY && !hot->exists ? 64 / lanes : 1,
+                                "since most of the work is done lane by lane"};
+    if (hot->chases_memory)
+        return (struct breadth){MAX_LANES / lanes, "to overlap many dependent loads"};
+    if (hot->mostly_gathers) return (struct breadth){1, "since gathers set the pace"};
+    if (hot->divides) return (struct breadth){2, "since division sets the pace"};
+    if (profile->has_window) return (struct breadth){3, "to overlap the tests of its gathers"};
+    if (profile->has_compression)
+        return (struct breadth){2 * USUAL_REGISTERS, "to pack many elements at once"};
+    if (hot->state == 1 && profile->size < CHEAP_BODY)
+        return (struct breadth){2 * USUAL_REGISTERS, "to keep many sums in flight"};
+    if (hot->state * USUAL_REGISTERS > unit->isa->register_count)
+        return (struct breadth){MAX(unit->isa->register_count / hot->state, 2),
+                                "as many as its inner loop has registers for"};
+    return (struct breadth){USUAL_REGISTERS, "to hide the latency of its arithmetic"};
+}
+
+static struct breadth choose_breadth(const struct unit *unit, const struct profile *profile,
+                                     unsigned lanes) {
+    struct breadth breadth = wanted_breadth(unit, profile, lanes);
+    while (breadth.registers > 1 && breadth.registers * profile->size > LARGEST_CODE)
+        breadth = (struct breadth){breadth.registers / 2, "since its body is long"};
+    while (breadth.registers > 1 &&
+           profile->private_bytes * lanes * breadth.registers > CACHED_FRAME_BYTES)
+        breadth = (struct breadth){breadth.registers / 2, "since its local arrays are large"};
+    return breadth;
 }
 
 /* Each vector that is loaded serves every row, and each scalar a whole row. Three quarters of the
@@ -83,21 +102,22 @@ static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
 }
 
 static struct plan choose_whole_gang(struct unit *unit, const struct foreach *loop,
-                                     const struct profile *profile, unsigned lanes) {
-    unsigned registers = registers_for(unit, profile, lanes);
+                                     const struct profile *profile, unsigned lanes,
+                                     unsigned registers) {
     bool can_tile = loop->can_tile && registers > 1 && !runs_mostly_per_lane(profile) &&
                     profile->table_lanes <= lanes && !profile->hot.chases_memory;
     bool diverges = profile->has_divergent_loop || loop->builtins & only(BUILTIN_ANY);
     if (can_tile && !diverges && profile->hot.loads_columns && profile->hot.loads_rows &&
         profile->size < CHEAP_BODY)
-        return (struct plan){block_registers(unit, profile, lanes), .layout = ROWS_AS_TILE};
+        return (struct plan){block_registers(unit, profile, lanes), .layout = ROWS_AS_TILE,
+                             .reason = "so that each load serves a row or a column"};
     if (can_tile && (diverges || 2 * profile->under_condition > profile->weighted ||
                      4 * profile->shared_by_rows > profile->weighted))
         return (struct plan){{lanes, MIN(registers, MAX_ROWS)}, .layout = ROWS_AS_TILE};
 
-    /* Narrow elements should fill a register, and each row is one vector of every type. */
     unsigned row = MAX(lanes, profile->table_lanes);
-    /* Bytes that are pulled apart fill a register as the 16-bit values that they become. */
+    /* Narrow elements should fill a register; bytes that are pulled apart do so as 16-bit values.
+     */
     if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
         row = MAX(row, unit->isa->register_bytes /
                            MAX(profile->narrowest_bytes, 1u + profile->has_strided_access));
@@ -122,7 +142,9 @@ static void fit_to_group(struct plan *plan) {
 static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
                                const struct profile *profile) {
     unsigned lanes = lanes_in_register(unit, profile);
-    struct plan plan = choose_whole_gang(unit, loop, profile, lanes);
+struct breadth breadth = choose_breadth(unit, profile, lanes);
+    struct plan plan = choose_whole_gang(unit, loop, profile, lanes, breadth.registers);
+    if (!plan.reason) plan.reason = breadth.reason;
     if (loop->flags & FOREACH_SQUARE_GROUP) fit_to_group(&plan);
     while (plan.whole.lanes > 1 &&
            profile->private_bytes * plan.whole.lanes * plan.whole.rows > LARGEST_FRAME_BYTES)
@@ -143,7 +165,9 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         const struct shapes *shapes = analyse_whole_body(
             unit, &scratch, loop, loop->can_tile && !fixed_lanes ? ROWS_AS_TILE : ONE_ROW);
         struct profile profile = profile_body(shapes);
-        plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1}, .rest = {fixed_lanes, 1}}
+        plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1},
+                                           .rest = {fixed_lanes, 1},
+                                           .reason = "since the source sets or sees the size"}
                            : plan_freely(unit, loop, &profile);
         check_frame(shapes, plan.whole.lanes, loop->call);
         /* Where most of the code is masked anyway, a second copy would gain nothing. */

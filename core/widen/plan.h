@@ -14,6 +14,8 @@ struct plan {
     struct gang whole, rest;
     bool has_whole_steps;
     enum layout layout;
+    /* For the report. */
+    const char *reason;
     /* The other steps are cut where they would cross an edge. */
     bool stops_at_edges;
     /* The weighted cost of one iteration. */

@@ -1,6 +1,7 @@
 /* The loops around a foreach's body. They count from the rectangle's corner in 64 bits, so no
  * bound can make them overflow. */
 #include "widen/steps.h"
+#include "report/explain.h"
 #include "support/edit.h"
 
 static LLVMValueRef argument(const struct run *run, unsigned parameter) {
@@ -287,6 +288,7 @@ void widen_foreach(struct widener *w, const struct foreach *loop) {
     run.plan = plan_foreach(unit, loop, run.fixed_lanes);
     if (unit->error_count) return;
 
+    explain_foreach(unit, loop, &run.plan);
     struct conditional has_work = begin_if(
         unit,
         LLVMBuildAnd(unit->builder, has_iterations(&run, false), has_iterations(&run, true), ""),

@@ -1,5 +1,6 @@
 /* Vector variants of the callees that were not inlined, one for each way of calling them. */
 #include "pipeline/targets.h"
+#include "report/explain.h"
 #include "support/edit.h"
 #include "widen/widen.h"
 
@@ -46,6 +47,7 @@ static void define_variant(struct workshop *workshop, const struct variant *vari
                            struct instance instance) {
     struct unit *unit = workshop->unit;
     if (!prepare_instance(unit, variant->source, variant->context, &instance)) return;
+    explain_code(instance.shapes);
     unsigned count = LLVMCountParams(variant->source);
     struct wide *arguments = new_array(unit->arena, struct wide, count);
     for (unsigned i = 0; i < count; i++) {

@@ -1,0 +1,90 @@
+/* Narrow lanes, paired products, division without a divider, and counts after divergent loops. */
+// RUN: %same_as_plain -O2 -ffp-contract=off
+// RUN: %same_as_plain_on(sse2) -O2 -ffp-contract=off
+#include "../language/trial.h"
+
+/* Bytes that are often 0 or 255, where a wrong range would show. */
+static void make_bytes(const int *in, unsigned char *bytes) {
+    for (int i = 0; i < ROOM; i++)
+        bytes[i] = in[i] < 30 ? 0 : in[i] < 70 ? 255 : (unsigned char)(in[i] * 37);
+}
+
+TRIAL(narrow_ranges) {
+    unsigned char p[ROOM];
+    make_bytes(in, p);
+    foreach (i, 0, n) {
+        int a = p[i], b = p[i + 400], t = p[i + 800];
+        signed char s = (signed char)p[i + 1200];
+        out[i] = (a * t + b * (255 - t) + 127) / 255;
+        out[i + 400] = (a * t + b * t) >> 8;
+        out[i + 800] = abs(a * 128 - b * 128) + (a * 129 - b * 129 < s);
+        out[i + 1200] = (a * (255 - a)) / 3 + (s * s >> 2) + s * b / 7 % 5;
+        out[i + 1600] = (a - b > t ? a - b : t) + (int)((unsigned)(a - b) >> 4) + (a * 257 > 40000);
+        out[i + 2000] = (unsigned char)((a << 9) + b * 999) + (short)(a * b * t) + ((a * b) % 1000);
+    }
+    return 0;
+}
+
+TRIAL(sums_of_products) {
+    unsigned char p[ROOM];
+    short words[ROOM];
+    make_bytes(in, p);
+    for (int i = 0; i < ROOM; i++) words[i] = in[i] < 50 ? SHRT_MIN : (short)(in[i] * 331);
+    int mixed = 5, some = 0;
+    unsigned wrapping = 0;
+    foreach (i, 0, n) {
+        mixed -= p[i] * (signed char)p[i + 1];
+        wrapping += (unsigned)(words[i] * words[i + 7]);
+        if (in[i] & 1) some += p[i] * p[i + 2];
+    }
+    out[0] = mixed, out[1] = some;
+    return wrapping;
+}
+
+TRIAL(uniform_divisors) {
+    static const unsigned divisors[] = {1,     2,          3,          7,          255,       65535,
+                                        65537, 0x7fffffff, 0x80000000, 0x80000001, 0xffffffff};
+    for (unsigned k = 0; k < sizeof divisors / sizeof *divisors; k++) {
+        unsigned d = divisors[k];
+        int signed_d = k % 2 ? -(int)(d >> 1) - 2 : (int)(d >> 1) + 1 - (d == UINT_MAX);
+        foreach (i, 0, n) {
+            /* Near multiples of the divisor, and near the ends of the type. */
+            unsigned x = i % 3 ? (unsigned)in[i] * 43000000u / d * d + (unsigned)(i % 5) - 2
+                               : 0x80000000u * (unsigned)(i % 2) - (unsigned)in[i];
+            unsigned short half = (unsigned short)x, short_d = (unsigned short)(d | 1);
+            unsigned mix = x / d + 3 * (x % d) + 5u * (unsigned)(half / short_d);
+            if (signed_d > -INT_MAX)
+                mix += 7u * (unsigned)((int)x / signed_d) + (unsigned)((int)x % signed_d);
+            out[i] = (int)((unsigned)out[i] * 31 + mix);
+        }
+    }
+    return 0;
+}
+
+TRIAL(counts_after_loops) {
+    foreach (i, 0, n) {
+        int down = 90, up = 0;
+        while (down > in[i]) down -= 3;
+        for (; up < 40 && (in[i] + up) % 17; up++)
+            if (in[i + up] == 3) break;
+        out[i] = 100 * down + up;
+    }
+    return 0;
+}
+
+/* Each lane's copy is larger than the whole gang may put on the stack. */
+static int sieve_sum(int limit) {
+    char is_composite[limit];
+    memset(is_composite, 0, (size_t)limit);
+    int sum = 0;
+    for (int p = 2; p < limit; p += 997) {
+        sum += !is_composite[p];
+        is_composite[limit - p] = 1;
+    }
+    return sum;
+}
+
+TRIAL(large_variable_length_arrays) {
+    foreach (i, 0, n < 20 ? n : 20) out[i] = sieve_sum(2000000 + 997 * in[i] + 4);
+    return 0;
+}

@@ -1,0 +1,83 @@
+/* Tests of the index that whole steps do without: each must still hold at and across its edge. */
+// RUN: %same_as_plain -O2 -ffp-contract=off
+// RUN: %same_as_plain_on(sse2) -O2 -ffp-contract=off
+#include "../language/trial.h"
+
+static int clamp(int value, int last) { return value < 0 ? 0 : value > last ? last : value; }
+
+TRIAL(clamped_neighbours) {
+    foreach (i, 0, n)
+        out[i] = in[clamp(i - 1, n - 1)] - 2 * in[clamp(i + 1, n - 1)] + in[clamp(i + 70, n - 1)];
+    return 0;
+}
+
+TRIAL(clamped_window) {
+    int radius = in[0] % 5;
+    foreach (i, 0, n) {
+        float sum = 0;
+        for (int k = -radius; k <= radius; k++) sum += real[clamp(i + k, n - 1)];
+        out[i] = (int)(4 * sum);
+    }
+    return 0;
+}
+
+TRIAL(mirrored_and_wrapped) {
+    foreach (i, 0, n) {
+        int left = i - 2 < 0 ? 2 - i : i - 2;
+        out[i] = in[left] + 100 * in[(i + 1) % n] + 10000 * in[(i + n - 1) % n];
+    }
+    return 0;
+}
+
+TRIAL(guarded_border) {
+    int w = n / 3, inside = 0;
+    foreach_2d (y, 0, 7, x, 0, w) {
+        if (x == 0 || x == w - 1 || y == 0) {
+            out[y * w + x] = -1;
+            continue;
+        }
+        out[y * w + x] = in[y * w + x - 1] + in[y * w + x + 1] - in[(y - 1) * w + x];
+        inside++;
+    }
+    return inside;
+}
+
+TRIAL(edge_that_moves_with_the_row) {
+    foreach_2d (y, 0, 9, x, 0, n)
+        if (x >= y * y * 3 && x + y < n - 2) out[y * 400 + x] = in[x] * y + in[x + y];
+    return 0;
+}
+
+TRIAL(unsigned_index_that_wraps) {
+    unsigned length = (unsigned)n / 2;
+    foreach (i, 0u, (unsigned)n)
+        if (i - 40 < length) out[i] = in[i - 40] + in[i];
+    foreach (i, UINT_MAX - (unsigned)n, UINT_MAX)
+        if (i + 100 < 90 + length) out[1000 + i + 100] = in[i + 100] + 7;
+    return 0;
+}
+
+TRIAL(wide_index) {
+    size_t count = (size_t)n, limit = count - count / 4;
+    foreach (i, (size_t)0, count)
+        if (i + 1 < limit) out[i] = in[i + 1] - in[i];
+    long long hits = 0;
+    foreach (i, LLONG_MAX - n, LLONG_MAX)
+        if (i > LLONG_MAX - (long long)limit) hits += 3 * (i & 7) + 1;
+    return (double)hits;
+}
+
+TRIAL(limit_that_the_iteration_changes) {
+    foreach (i, 0, n) {
+        out[2000 + i] = i + in[i] - 50;
+        if (i < out[2000 + i]) out[i] = in[i] + in[i + 1];
+    }
+    return 0;
+}
+
+TRIAL(limit_behind_a_guard) {
+    const int *limit = n > 1000 ? &n : NULL;
+    foreach (i, 0, n)
+        if (i > 1000 && i < *limit) out[i] = in[i] + in[i + 1];
+    return 0;
+}

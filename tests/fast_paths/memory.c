@@ -1,0 +1,91 @@
+/* Tables in registers, windows, paired gathers, transposes and compaction. */
+// RUN: %same_as_plain -O2 -ffp-contract=off
+// RUN: %same_as_plain_on(sse4) -O2 -ffp-contract=off
+#include "../language/trial.h"
+
+#define FOUR(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
+#define SIXTEEN(f, n) FOUR(f, n), FOUR(f, (n) + 4), FOUR(f, (n) + 8), FOUR(f, (n) + 12)
+#define SIXTY_FOUR(f, n)                                                                           \
+    SIXTEEN(f, n), SIXTEEN(f, (n) + 16), SIXTEEN(f, (n) + 32), SIXTEEN(f, (n) + 48)
+#define BYTE(n) ((n) * 151 + 7) % 256
+#define SIGNED(n) (BYTE(n) - 128)
+
+static const unsigned char bytes[] = {SIXTY_FOUR(BYTE, 0), SIXTY_FOUR(BYTE, 64),
+                                      SIXTY_FOUR(BYTE, 128), SIXTY_FOUR(BYTE, 192)};
+static const short signs[] = {SIXTY_FOUR(SIGNED, 0), SIXTEEN(SIGNED, 64), 1, -1, 3};
+static const float weights[3][7] = {
+    {0.5f, 1, 2, 3, 4, 5, 6}, {7, 8, 9}, {-1, -2, -3, -4, -5, -6, -7}};
+static const int powers[] = {1, 10, 100, 1000, 10000};
+
+TRIAL(tables) {
+    foreach (i, 0, n) {
+        int x = in[i];
+        out[i] = bytes[(x * 7 + i) & 255] + 256 * signs[x % 83] +
+                 (int)(weights[x % 3][i % 7] * 2) * powers[x / 20];
+        if (x < 80) out[i] -= signs[x + 3] + (bytes + 100)[x];
+    }
+    return 0;
+}
+
+TRIAL(resampling) {
+    float scale = 0.3f + (float)(n % 4) / 2;
+    foreach (i, 0, n) {
+        int at = (int)((float)i * scale);
+        out[i] = in[at] + 100 * in[at + 1] + 10000 * in[(n - i) / 3];
+        if (in[i] % 3) out[i] -= (int)(4 * real[(int)(700 - (float)i * scale)]);
+    }
+    return 0;
+}
+
+struct pair {
+    short key, value;
+};
+struct point {
+    float x, y, z;
+};
+struct quad {
+    int a, b, c, d;
+};
+
+TRIAL(gathered_fields) {
+    struct pair pairs[100];
+    for (short i = 0; i < 100; i++) pairs[i] = (struct pair){i, (short)(in[i] - 50)};
+    const struct point *points = (const struct point *)real;
+    foreach (i, 0, n)
+        if (i % 7)
+            out[i] = pairs[in[i]].key * pairs[in[i]].value +
+                     (int)(points[in[i]].x - 2 * points[in[i]].y + 4 * points[in[i]].z);
+    return 0;
+}
+
+TRIAL(interleaved) {
+    const struct quad *quads = (const struct quad *)in;
+    foreach (i, 0, n) {
+        struct quad q = quads[i];
+        ((struct quad *)out)[i] = (struct quad){q.d, q.a + q.b, q.c - q.a, q.b};
+    }
+    foreach (i, 0, n) {
+        int x = in[3 * i], y = in[3 * i + 1], z = in[3 * i + 2];
+        out[1300 + 3 * i] = z, out[1301 + 3 * i] = x - y, out[1302 + 3 * i] = y;
+    }
+    foreach (i, 0, n) {
+        int re = in[2 * i], im = in[2 * i + 1];
+        out[2400 + 2 * i] = re * re - im * im, out[2401 + 2 * i] = 2 * re * im;
+    }
+    foreach (i, 0, n) out[3100 + 3 * i] = in[5 * i + 4] - in[5 * i + 1];
+    return 0;
+}
+
+#define COMPACTION(type, share)                                                                    \
+    TRIAL(keep_##type##_##share) {                                                                 \
+        type kept[ROOM] = {0};                                                                     \
+        int count = 0;                                                                             \
+        foreach (i, 0, n)                                                                          \
+            if (in[i] < (share)) kept[count++] = (type)(in[i] + i % 20 + 1);                       \
+        for (int i = 0; i < ROOM; i++) out[i] = (int)kept[i];                                      \
+        return count;                                                                              \
+    }
+// clang-format off
+COMPACTION(char, 50) COMPACTION(short, 5) COMPACTION(short, 90) COMPACTION(float, 12) COMPACTION(int, 100)
+COMPACTION(double, 60)
+    // clang-format on

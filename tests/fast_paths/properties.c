@@ -1,0 +1,65 @@
+/* Each function has the one property that its fast path is for. */
+// RUN: %compile -O2 -march=haswell -S %s -o - | FileCheck %s
+#include <lockstep.h>
+#include <stdint.h>
+
+// CHECK-LABEL: {{^}}bytes.lockstep
+// CHECK-NOT: vpmulld
+// CHECK: vpmullw
+// CHECK-NOT: vpmulld
+__spmd void bytes(int n, const uint8_t *a, const uint8_t *b, const uint8_t *t, uint8_t *out) {
+    foreach (i, 0, n) out[i] = (uint8_t)((a[i] * t[i] + b[i] * (255 - t[i])) / 255);
+}
+
+// CHECK-LABEL: {{^}}table.lockstep
+// CHECK-NOT: vpinsr
+// CHECK: vperm{{d|ps}}
+// CHECK-NOT: vpinsr
+__spmd void table(int n, const int *in, int *out) {
+    static const int primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};
+    foreach (i, 0, n) out[i] = primes[in[i] & 7];
+}
+
+// CHECK-LABEL: {{^}}keep.lockstep
+// CHECK-NOT: vpextr
+// CHECK: vperm{{d|ps}}
+// CHECK-NOT: vpextr
+__spmd int keep(int n, const int *in, int *out) {
+    int count = 0;
+    foreach (i, 0, n)
+        if (in[i] > 0) out[count++] = in[i];
+    return count;
+}
+
+// CHECK-LABEL: {{^}}dot.lockstep
+// CHECK: vpmaddwd
+__spmd int dot(int n, const int8_t *a, const int8_t *b) {
+    int sum = 0;
+    foreach (i, 0, n) sum += a[i] * b[i];
+    return sum;
+}
+
+// CHECK-LABEL: {{^}}divide.lockstep
+// CHECK-NOT: idiv
+// CHECK: vmulpd
+// CHECK-NOT: idiv
+__spmd void divide(int n, int *x, int by) {
+    foreach (i, 0, n) x[i] /= by;
+}
+
+// CHECK-LABEL: {{^}}count.lockstep
+// CHECK-NOT: {{vpack|vblend}}
+// CHECK: vpsubd
+// CHECK-NOT: {{vpack|vblend}}
+__spmd void count(int n, const float *x, int *out) {
+    foreach (i, 0, n) {
+        int steps = 0;
+        for (float y = x[i]; y > 1; y *= 0.7f) steps++;
+        out[i] = steps;
+    }
+}
+
+// CHECK-LABEL: {{^}}last.lockstep
+__spmd void last(int n, int *x) {
+    foreach (i, 0, n) x[i] = 0;
+}
