@@ -49,6 +49,7 @@ void tally(uint32_t value);
 uint32_t scramble(uint32_t value);
 uint32_t sum_varargs(int count, ...);
 
+#define CLAMPED(x, length) ((int)(x) < 0 ? 0 : (int)(x) >= (length) ? (length) - 1 : (int)(x))
 #define TRUNCATED(type, x, limit)                                                                  \
     ({                                                                                             \
         __auto_type whole = (x);                                                                   \

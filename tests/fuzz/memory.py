@@ -31,6 +31,8 @@ class Loop:
     indices: list[Place]
     is_2d: bool
     is_parallel: bool
+    # The row and the column, from 0.
+    corner: tuple[str, str]
     # It is no foreach, but deals the iterations out to the lanes by hand.
     is_by_hand: bool = False
     # Running it again overflows no array.
@@ -38,9 +40,13 @@ class Loop:
     # The function's parameters, each with its argument.
     parameters: dict[str, Text] = field(default_factory=dict)
     before: list[Text] = field(default_factory=list)
+    # What each iteration starts with.
     first: list[Text] = field(default_factory=list)
-    last: list[Text] = field(default_factory=list)
     after: list[Text] = field(default_factory=list)
+
+    @property
+    def extent(self) -> tuple[str, str]:
+        return ("height", "width") if self.is_2d else ("1", "n")
 
     def array(self, scope: Scope, kind: str, type: Type | str, length: Text) -> str:
         """Adds a parameter that points to an array made by the harness's macro `kind`."""
@@ -62,7 +68,7 @@ def axis(scope: Scope, name: str, count: str) -> tuple[str, str, Place]:
     return f"{name}, {low}, {low} + {count}", position, variable(name, type, is_writable=False)
 
 
-def new_loop(scope: Scope) -> Loop:
+def new_loop(scope: Scope, chance_of_2d: float) -> Loop:
     if scope.chance(0.08):
         head = scope.pick(
             [
@@ -72,16 +78,16 @@ def new_loop(scope: Scope) -> Loop:
             ]
         )
         index = variable("i", I32, is_writable=False)
-        return Loop(head, "i", [index], False, False, is_by_hand=True)
+        return Loop(head, "i", [index], False, False, ("0", "i"), is_by_hand=True)
     is_parallel = scope.chance(0.1)
     macro = "parallel_foreach" if is_parallel else "foreach"
-    if scope.chance(0.8):
+    if not scope.chance(chance_of_2d):
         bounds, at, index = axis(scope, "i", "n")
-        return Loop(f"{macro} ({bounds})", at, [index], False, is_parallel)
+        return Loop(f"{macro} ({bounds})", at, [index], False, is_parallel, ("0", at))
     rows, y, row = axis(scope, "y", "height")
     columns, x, column = axis(scope, "x", "width")
     at = scope.pick([f"({y} * width + {x})"] * 3 + [f"({x} * height + {y})"])
-    return Loop(f"{macro}_2d ({rows}, {columns})", at, [row, column], True, is_parallel)
+    return Loop(f"{macro}_2d ({rows}, {columns})", at, [row, column], True, is_parallel, (y, x))
 
 
 def owned_layout(scope: Scope, loop: Loop, may_be_irregular: bool) -> tuple[str, str, int]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from functions import add_function
 from memory import Loop, new_loop, owned, shared_input
+from numeric import numeric_body
 from scope import F32, I32, I64, U32, Program, Scope, variable
 from sharing import share
 from statements import absorb, assignment, fixed, statement
@@ -15,15 +16,14 @@ UNIFORMS = {"n": I32, "width": I32, "height": I32, "q": I32, "wide": I64, "scale
 
 
 def loop_body(scope: Scope, loop: Loop) -> Node:
+    scope.program.observes_lanes = not loop.is_parallel and scope.chance(0.15)
     effects = tuple(share(scope, loop) for _ in range(scope.pick([0, 0, 1, 1, 1, 2, 3])))
     inputs = [place for _ in range(scope.number(1, 2)) for place in owned(scope, loop, "IN")]
     inputs += [shared_input(scope, loop) for _ in range(scope.number(0, 2))]
     outputs = [place for _ in range(scope.number(0, 2)) for place in owned(scope, loop, "OUT")]
     result = owned(scope, loop, "OUT", U32)[0]
     outer = scope.having(*loop.indices, *inputs, *inputs, *outputs)
-    outer = replace(
-        outer, effects=effects, may_observe_lanes=not loop.is_parallel and scope.chance(0.2)
-    )
+    outer = replace(outer, effects=effects, may_observe_lanes=scope.program.observes_lanes)
     declarations, inner = declare(outer, scope.pick([0, 1, 1, 2, 3]))
     inner = inner.jumping({"continue": fixed("continue;")})
 
@@ -46,11 +46,12 @@ def generate(seed: int) -> Node:
     program = Program(seed)
     places = [variable(name, t, is_writable=False, is_steady=True) for name, t in UNIFORMS.items()]
     scope = Scope(program, depth=program.random.choice([1, 1, 2])).having(*places[:1], *places[3:])
-    for _ in range(scope.pick([0, 0, 0, 0, 1, 1, 2])):
+    is_numeric = scope.chance(0.3)
+    for _ in range(0 if is_numeric else scope.pick([0, 0, 0, 0, 1, 1, 2])):
         add_function(scope)
 
-    loop = new_loop(scope)
-    text = code(f"{loop.head} $", loop_body(scope, loop))
+    loop = new_loop(scope, 0.5 if is_numeric else 0.2)
+    text = code(f"{loop.head} $", (numeric_body if is_numeric else loop_body)(scope, loop))
     if scope.chance(0.1) and loop.can_repeat:
         text = code("for (int again = 0; again < (q & 3); again++) $", text).or_else(text)
 

@@ -68,6 +68,7 @@ class Program:
         self.functions: list[Function] = []
         self.statements_left = 0
         self.names = 0
+        self.observes_lanes = False
         # Leaving out some of the language gives the rest a better chance to meet.
         self.tastes: dict[str, int] = {}
 

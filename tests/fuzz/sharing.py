@@ -77,7 +77,8 @@ def update(scope: Scope, type: Type, operator: str, target: Text) -> Node:
     form = scope.pick(forms)
     holes: list[Text] = [target if mark == "@" else "e" for mark in form if mark in "@#"]
     text = code(form.replace("@", "$").replace("#", "$"), *holes)
-    if scope.chance(0.5):
+    # A candidate that is computed twice may make the loop run in C's order, without lanes.
+    if scope.chance(0.5) or scope.program.observes_lanes:
         return code(f"{{ {type} e = $; $ }}", operand, text)
     text.parts = [operand if part == "e" else part for part in text.parts]
     return code("{ $ }", text)
@@ -185,6 +186,32 @@ def compaction(scope: Scope, loop: Loop) -> Maker:
     return make
 
 
+def sum_in_lanes(scope: Scope, loop: Loop) -> Maker:
+    name, type = scope.name("r"), scope.pick(INTEGERS).wrapping
+    length = scope.pick([0, 0, 3])
+    loop.before.append(f"__varying {type} {name}{f'[{length}] = {{0}}' if length else ' = 0'};")
+    loop.after.append(observed(f"ls_reduce_add({name}{'[1]' if length else ''})", type))
+
+    def make(scope: Scope) -> Node:
+        return update(
+            scope, type, "+", code(f"{name}[$]", below(scope, length)) if length else name
+        )
+
+    return make
+
+
+def compaction_by_hand(scope: Scope, loop: Loop) -> Maker:
+    kept, count = loop.array(scope, "OUT", U32, "n"), scope.name("count")
+    loop.before.append(f"__uniform int {count} = 0;")
+    loop.after.append(observed(count, I32))
+    loop.first.append(
+        f"{{ int keeps = scramble(h) % 3 > 0, place = {count} + ls_scan_add(keeps);\n"
+        f"if (keeps) {kept}[place] = h;\n{count} += ls_reduce_add(keeps); }}"
+    )
+    loop.can_repeat = False
+    return lambda _: None
+
+
 def histogram(scope: Scope, loop: Loop) -> Maker:
     type, bins = scope.pick(NUMBERS), scope.pick([1, 2, 5, 16, 256])
     name, operator = loop.array(scope, "COUNTS", type, str(bins)), commuting_operator(scope, type)
@@ -258,6 +285,8 @@ def share(scope: Scope, loop: Loop) -> Maker:
     makers |= {reduction: 10, arg_extreme: 3, last_value: 3, temporary: 3}
     if not loop.is_parallel:
         makers |= {running_sum: 2, compaction: 3}
+    if scope.program.observes_lanes:
+        makers |= {sum_in_lanes: 8, compaction_by_hand: 0 if loop.is_2d else 6}
     if not loop.is_parallel and not loop.is_2d:
         makers |= {ordered_update: 2, bucket_sort: 1, shared_store: 2, at_distance: 2}
     return scope.pick_maker(makers)(scope, loop)
