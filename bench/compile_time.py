@@ -26,6 +26,11 @@ SHAPES: dict[str, Callable[[int], str]] = {
         else f"a += b ^ {k};"
     ),
     "stores": lambda k: f"out[{k} * n + i] = a += b ^ {k};",
+    "gotos": lambda k: (
+        f"state{k}: if (a % 8 == 0) goto state{k - k % 50 + k * 15 % 50}; a = a * 5 + 1;"
+        if k % 5 == 0
+        else f"b += a ^ {k};"
+    ),
     "cases": lambda k: (
         f"{'switch (a % 64) {' * (k % 50 == 0)} case {k % 50}: b += a * {k}; break;"
         f"{'} a ^= b;' * (k % 50 == 49)}"

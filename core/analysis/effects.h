@@ -21,6 +21,9 @@ bool is_trapping_division(LLVMValueRef inst);
 /* It touches no memory, cannot trap, and does not depend on the active lanes. */
 bool can_speculate(LLVMValueRef inst);
 
+static inline bool is_lane_function(LLVMValueRef function) {
+    return string_attribute(function, "lockstep-lanes");
+}
 /* A function that is never vectorised, but called once for each lane. */
 bool is_scalar_only(LLVMValueRef function);
 

@@ -32,10 +32,16 @@ bool has_uniform_operands(const struct shapes *shapes, LLVMValueRef inst) {
     return true;
 }
 
+/* Code that does not observe lanes must not come to show how many there are. */
+static bool calls_for_each_lane(const struct shapes *shapes, LLVMValueRef inst) {
+    return callee_of(inst) && is_lane_function(callee_of(inst)) &&
+           builtins_reached(shapes->arena, shapes->cfg->function) & lane_observers();
+}
+
 bool acts_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
     return shapes->context.lanes_are_iterations || shapes->context.is_masked ||
            !has_entry_lanes(shapes, node_of(shapes->cfg, inst)) ||
-           !has_uniform_operands(shapes, inst);
+           !has_uniform_operands(shapes, inst) || calls_for_each_lane(shapes, inst);
 }
 
 bool is_foreach_call(LLVMValueRef inst) {
@@ -155,6 +161,25 @@ static bool find_lane_sets(struct shapes *shapes) {
     return changed;
 }
 
+static void drain(struct solver *solver) {
+    for (unsigned next = 0; next < solver->pending.count; next++)
+        visit(solver, solver->pending.at[next]);
+    solver->pending.count = 0;
+}
+
+/* A cycle that starts from an undefined value has nothing to rise from. */
+static void seed_unknown_phis(struct solver *solver) {
+    for_each (node, solver->shapes->cfg->nodes)
+        for_each_phi (phi, (*node)->block) {
+            struct value_facts *facts = map_get(&solver->shapes->facts_of_value, phi);
+            if (facts->shape.kind != SHAPE_UNKNOWN) continue;
+            facts->shape.kind = SHAPE_UNIFORM;
+            enqueue(solver, phi);
+            for_each_user (user, phi) enqueue(solver, user);
+            drain(solver);
+        }
+}
+
 static void solve(struct shapes *shapes) {
     const struct cfg *cfg = shapes->cfg;
     shapes->blocks = new_array(shapes->arena, struct block_facts, cfg->nodes.count);
@@ -175,9 +200,8 @@ static void solve(struct shapes *shapes) {
     while (find_lane_sets(shapes)) {
         for_each (node, cfg->nodes)
             for_each_in_block (inst, (*node)->block) enqueue(&solver, inst);
-        for (unsigned next = 0; next < solver.pending.count; next++)
-            visit(&solver, solver.pending.at[next]);
-        solver.pending.count = 0;
+        drain(&solver);
+        seed_unknown_phis(&solver);
     }
 }
 

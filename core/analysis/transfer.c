@@ -148,8 +148,7 @@ static bool has_own_result_per_lane(const struct shapes *shapes, LLVMValueRef in
         return builtin == BUILTIN_SCAN || builtin == BUILTIN_SHUFFLE ||
                builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID;
     if (calls_intrinsic(inst, "llvm.stacksave")) return false;
-    bool is_lane_call = callee_of(inst) && string_attribute(callee_of(inst), "lockstep-lanes");
-    return (has_side_effects(inst) && (is_lane_call || acts_per_lane(shapes, inst))) ||
+    return (has_side_effects(inst) && acts_per_lane(shapes, inst)) ||
            observes_lanes(shapes->arena, inst);
 }
 

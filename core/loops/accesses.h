@@ -71,6 +71,8 @@ struct section {
     LLVMValueRef first, after;
     /* The update in it, if it must be atomic. */
     LLVMValueRef load, store;
+    /* There is no section, because it would hold a lane built-in. */
+    bool meets_lanes;
 };
 typedef ARRAY_OF(struct section) section_list;
 

@@ -115,6 +115,23 @@ static void check_carried_start(struct unit *unit, const struct foreach *loop,
     }
 }
 
+/* SimplifyCFG lets an `if` end where the code around it does. One that updates memory under threads
+ * needs an end of its own, so that it alone can be tried again. */
+static void part_shared_ends(struct unit *unit, LLVMValueRef body) {
+    const struct cfg *cfg = analyse_cfg(unit->arena, body);
+    for_each (each, cfg->nodes) {
+        const struct node *arm = *each, *branch = arm->dominator;
+        if (arm->predecessors.count != 1 || arm->successors.count != 1 ||
+            branch->successors.count != 2)
+            continue;
+        const struct node *end = arm->successors.at[0];
+        if (end->predecessors.count > 2 &&
+            end == branch->successors.at[branch->successors.at[0] == arm])
+            merge_edges(unit, end->block, (LLVMBasicBlockRef[]){branch->block, arm->block}, 2);
+    }
+    run_function_passes(unit, body, "lcssa");
+}
+
 void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
     loop->builtins = builtins_reached(unit->arena, loop->body);
     loop->leaves_lanes_to_inner = is_parallel(loop) && loop->builtins & only(BUILTIN_FOREACH);
@@ -150,6 +167,7 @@ void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shape
     rewrite_running_sums(unit, loop);
     if (unit->error_count || loop->is_serial) return;
     if (has_copies || loop->carried.count) tidy_function(unit, loop->body);
+    if (is_parallel(loop)) part_shared_ends(unit, loop->body);
     struct arena scratch = {0};
     if (order_shared_memory(analyse_body(unit, &scratch, loop, ONE_ROW), loop))
         run_function_passes(unit, loop->body, "sroa,adce,lcssa");

@@ -29,13 +29,26 @@ static bool needs_gang(const struct sharing *sharing, LLVMValueRef inst) {
     const struct local *local =
         LLVMIsAStoreInst(inst) ? local_at(sharing->shapes, address_of(inst)) : NULL;
     return observes_lanes(sharing->arena, inst) || is_foreach_call(inst) ||
-           LLVMIsAAllocaInst(inst) || (local && local->is_declared_uniform);
+           (local && local->is_declared_uniform);
 }
 
 static LLVMValueRef next_in_order(const struct cfg *cfg, LLVMValueRef inst) {
     LLVMValueRef next = LLVMGetNextInstruction(inst);
     return next ? next
                 : LLVMGetFirstInstruction(cfg->nodes.at[node_of(cfg, inst)->order + 1]->block);
+}
+
+/* What a section allocates is gone when it returns, so its scope must end there too. */
+static bool leaves_stack_allocated(const struct sharing *sharing, struct section section) {
+    unsigned open = 0;
+    for (LLVMValueRef inst = section.first; inst != section.after;
+         inst = next_in_order(sharing->shapes->cfg, inst)) {
+        if (calls_intrinsic(inst, "llvm.stacksave"))
+            for_each_user (user, inst) open++;
+        if (LLVMIsAAllocaInst(inst) && !open) return true;
+        if (calls_intrinsic(inst, "llvm.stackrestore") && open) open--;
+    }
+    return open;
 }
 
 struct section enclose(const struct sharing *sharing, value_list members, bool with_loops) {
@@ -59,8 +72,8 @@ struct section enclose(const struct sharing *sharing, value_list members, bool w
         if (is_among(members, inst) && !LLVMIsAPHINode(inst))
             section.after = LLVMGetNextInstruction(inst);
     for (LLVMValueRef inst = section.first; inst != section.after; inst = next_in_order(cfg, inst))
-        if (needs_gang(sharing, inst)) return (struct section){0};
-    return section;
+        if (needs_gang(sharing, inst)) return (struct section){.meets_lanes = true};
+    return leaves_stack_allocated(sharing, section) ? (struct section){0} : section;
 }
 
 struct placed {

@@ -67,7 +67,11 @@ static void add_single_updates(struct orderer *orderer, value_list members) {
         if (!LLVMIsALoadInst(members.at[i]) || !LLVMIsAStoreInst(members.at[i + 1])) continue;
         sink_load(sharing->unit, members.at[i]);
         struct section section = enclose(sharing, (value_list){members.at + i, 2, 0}, false);
-        if (section.first) push(sharing->arena, orderer->sections, section);
+        if (section.first)
+            push(sharing->arena, orderer->sections, section);
+        else if (!section.meets_lanes ||
+                 LLVMGetDebugLocLine(members.at[i]) == LLVMGetDebugLocLine(members.at[i + 1]))
+            orderer->failure = members.at[i + 1];
     }
 }
 
@@ -147,7 +151,10 @@ static void order_store(struct orderer *orderer, const struct family *family,
         /* No atomic operation can stand for two addresses that may differ. */
         sharing->loop->is_serial |= members.count > certain;
         bool is_scratch = members.count > 1 && !family->is_irregular && family->has_load;
-        if ((is_update || is_scratch) && !lies_in_own_row(family, store))
+        if ((!is_update && !is_scratch) || lies_in_own_row(family, store)) return;
+        if (family->is_irregular && is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX))
+            sharing->loop->is_serial = true;
+        else
             orderer->failure = members.at[certain - 1];
         return;
     }
@@ -255,7 +262,8 @@ static void order_free_updates(struct orderer *orderer) {
         LLVMValueRef both[] = {update->load, update->store};
         struct section section = enclose(sharing, (value_list){both, 2, 0}, false);
         if (is_threaded(sharing))
-            section = (struct section){section.first, section.after, update->load, update->store};
+            section =
+                (struct section){section.first, section.after, update->load, update->store, false};
         if (section.first)
             push(sharing->arena, orderer->sections, section);
         else

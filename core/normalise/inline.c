@@ -14,8 +14,12 @@ enum {
     LARGEST_FUNCTION = 1000000
 };
 
+/* Each level copies all those below it again. */
+enum { DEEPEST_INLINING = 32 };
+
 struct callee {
     uint64_t size;
+    unsigned depth;
     bool is_open, is_recursive;
 };
 
@@ -33,7 +37,7 @@ static bool is_worth_inlining(LLVMValueRef call, const struct callee *callee,
     LLVMValueRef function = callee_of(call);
     if (callee->is_recursive || LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function))
         return false;
-    if (is_scalar_only(function)) return false;
+    if (is_scalar_only(function) || callee->depth == DEEPEST_INLINING) return false;
     if (has_one_caller(function) || callee->size <= SMALL_CALLEE) return true;
     return callee->size <= LARGEST_COPIED_CALLEE && caller_size <= ROOM_IN_CALLER;
 }
@@ -60,11 +64,12 @@ static const struct callee *plan(struct inliner *inliner, LLVMValueRef function)
         const struct callee *callee = plan(inliner, callee_of(inst));
         /* In a lane function each lane makes each side effect, which outside a foreach it would
          * not. */
-        bool changes_rules = cfg && !is_in_foreach[node_of(cfg, inst)->order] &&
-                             string_attribute(callee_of(inst), "lockstep-lanes");
+        bool changes_rules =
+            cfg && !is_in_foreach[node_of(cfg, inst)->order] && is_lane_function(callee_of(inst));
         if (changes_rules || !is_worth_inlining(inst, callee, self->size)) continue;
         mark_for_inlining(inliner->unit, inst);
         self->size += callee->size;
+        self->depth = MAX(self->depth, callee->depth + 1);
     }
     arena_free(&scratch);
     self->is_open = false;
@@ -111,8 +116,6 @@ static void copy_struct_parameters(struct unit *unit, LLVMValueRef function) {
         set_name(copy, arena_printf(unit->arena, "%s.", name_of(parameter)));
         LLVMSetAlignment(copy, alignment);
         LLVMReplaceAllUsesWith(parameter, copy);
-        /* SROA may copy a piece in parts, each of which seems to keep the rest. */
-        build_forgetting(unit, copy);
         LLVMBuildMemCpy(unit->builder, copy, alignment, parameter, alignment,
                         const_i64(unit, (int64_t)bytes));
     }
@@ -134,11 +137,10 @@ void promote_locals(struct unit *unit) {
     for_each_function (function, unit->module) {
         if (LLVMIsDeclaration(function) || is_scalar_only(function)) continue;
         /* Clang passes small structs as vectors, which SROA would keep whole. */
-        run_function_passes(unit, function, "scalarizer<load-store>,sroa");
-        bool has_new_accesses = expand_copies(unit, function);
-        run_function_passes(unit, function,
-                            has_new_accesses ? "sroa,scalarizer<load-store>,instsimplify,adce"
-                                             : "scalarizer<load-store>,instsimplify,adce");
+        run_function_passes(unit, function, "scalarizer<load-store>");
+        split_locals(unit, function);
+        if (expand_copies(unit, function)) split_locals(unit, function);
+        run_function_passes(unit, function, "scalarizer<load-store>,instsimplify,adce");
     }
     run_module_passes(unit, "cgscc(function-attrs)");
 }

@@ -12,6 +12,9 @@ void promote_locals(struct unit *unit);
 
 /* Replaces copies and fills of a known size with loads and stores. Returns whether it did. */
 bool expand_copies(struct unit *unit, LLVMValueRef function);
+/* Turns into values what locals, and parts of them, it can. */
+void split_locals(struct unit *unit, LLVMValueRef function);
+void make_reducible(struct unit *unit, LLVMValueRef function);
 void hoist_from_headers(struct unit *unit, LLVMValueRef function);
 void narrow_arithmetic(struct unit *unit, LLVMValueRef function);
 void tie_exit_paths(struct unit *unit, LLVMValueRef function);

@@ -55,31 +55,33 @@ static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
     LLVMInstructionEraseFromParent(end);
 }
 
-static bool is_irreducible(LLVMValueRef function) {
-    struct arena scratch = {0};
-    const struct cfg *cfg = analyse_cfg(&scratch, function);
-    bool found = false;
-    for_each (node, cfg->nodes)
-        for_each (successor, (*node)->successors)
-            found |= (*successor)->reverse_postorder <= (*node)->reverse_postorder &&
-                     !dominates(*successor, *node);
-    arena_free(&scratch);
-    return found;
+/* SROA does not see that a local's life starts anew, and would carry its old contents round a loop.
+ */
+void split_locals(struct unit *unit, LLVMValueRef function) {
+    for_each_instruction (inst, function) {
+        if (!calls_intrinsic(inst, "llvm.lifetime.start") || !is_fixed_alloca(operand(inst, 0)) ||
+            is_scalar(LLVMGetAllocatedType(operand(inst, 0))))
+            continue;
+        build_before(unit, inst);
+        build_forgetting(unit, operand(inst, 0));
+    }
+    run_function_passes(unit, function, "sroa");
+    for_each_instruction (inst, function)
+        if (calls_intrinsic(inst, "llvm.memset") && LLVMIsUndef(operand(inst, 1)))
+            LLVMInstructionEraseFromParent(inst);
 }
 
 void tidy_function(struct unit *unit, LLVMValueRef function) {
     /* Alias analysis knows one lane, and would carry a load past another lane's store. */
     bool may_share_buffers = builtins_reached(unit->arena, function) & only(BUILTIN_LANE);
-    run_function_passes(unit, function,
-                        may_share_buffers ? "sroa,early-cse" : "sroa,early-cse<memssa>");
+    split_locals(unit, function);
+    run_function_passes(unit, function, may_share_buffers ? "early-cse" : "early-cse<memssa>");
     pin_blocks(unit, function);
     run_function_passes(unit, function, "simplifycfg<keep-loops>");
     remove_pins(unit);
     run_function_passes(unit, function,
                         "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn");
-    /* LLVM 22 mixes up the phis if one branch leads to two entries of an irreducible loop. */
-    if (is_irreducible(function))
-        run_function_passes(unit, function, "break-crit-edges,fix-irreducible");
+    make_reducible(unit, function);
     for_each_block (block, function) rejoin_dead_end(unit, block);
     hoist_from_headers(unit, function);
     tie_exit_paths(unit, function);

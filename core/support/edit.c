@@ -133,7 +133,8 @@ LLVMValueRef add_function_like(struct unit *unit, LLVMValueRef model, const char
     static const char *const facts[] = {"memory",    "noreturn",     "speculatable", "allocsize",
                                         "allockind", "alwaysinline", "noinline"};
     for (unsigned i = 0; i < COUNT_OF(facts); i++) remove_attribute(function, facts[i]);
-    static const char *const roles[] = {"lockstep-entry", "lockstep-kernel", "lockstep-symbol"};
+    static const char *const roles[] = {"lockstep-entry", "lockstep-kernel", "lockstep-lanes",
+                                        "lockstep-symbol"};
     for (unsigned i = 0; i < COUNT_OF(roles); i++) remove_string_attribute(function, roles[i]);
     return function;
 }

@@ -1,14 +1,9 @@
 /* Calls and atomic operations. */
 #include "widen/widen.h"
 
-static bool is_lane_function(LLVMValueRef function) {
-    return string_attribute(function, "lockstep-lanes");
-}
-
-static bool is_once_for_gang(const struct widener *w, LLVMValueRef inst) {
-    return has_uniform_operands(w->shapes, inst) &&
-           !(has_side_effects(inst) && (acts_per_lane(w->shapes, inst) ||
-                                        (callee_of(inst) && is_lane_function(callee_of(inst)))));
+static bool is_once_for_gang(const struct shapes *shapes, LLVMValueRef inst) {
+    return has_uniform_operands(shapes, inst) &&
+           !(has_side_effects(inst) && acts_per_lane(shapes, inst));
 }
 
 static void call_variant(struct widener *w, LLVMValueRef call) {
@@ -44,10 +39,8 @@ bool calls_variant(const struct shapes *shapes, LLVMValueRef inst) {
         LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)) ||
         LLVMGetCalledFunctionType(inst) != LLVMGlobalGetValueType(callee))
         return false;
-    if (!has_uniform_operands(shapes, inst) ||
-        (has_side_effects(inst) && (acts_per_lane(shapes, inst) || is_lane_function(callee))))
-        return true;
-    return builtins_reached(shapes->arena, callee) & (lane_observers() | only(BUILTIN_FOREACH));
+    return !is_once_for_gang(shapes, inst) ||
+           builtins_reached(shapes->arena, callee) & (lane_observers() | only(BUILTIN_FOREACH));
 }
 
 /* One request for each cache line that a row covers is enough. */
@@ -81,7 +74,7 @@ void widen_call(struct widener *w, LLVMValueRef call) {
         define(w, call).rows->scalar = LLVMConstNull(LLVMTypeOf(call));
     else if (calls_variant(w->shapes, call))
         call_variant(w, call);
-    else if (is_once_for_gang(w, call))
+    else if (is_once_for_gang(w->shapes, call))
         widen_uniform(w, call);
     else if (!widen_imported_call(w, call))
         widen_per_lane(w, call);
@@ -101,7 +94,7 @@ static bool combiner_of_atomic(LLVMValueRef inst, enum combiner *combiner) {
 void widen_atomic(struct widener *w, LLVMValueRef inst) {
     struct unit *unit = w->unit;
     enum combiner combiner;
-    if (is_once_for_gang(w, inst)) {
+    if (is_once_for_gang(w->shapes, inst)) {
         widen_uniform(w, inst);
         return;
     }

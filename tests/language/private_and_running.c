@@ -263,3 +263,12 @@ TRIAL(after_a_call) {
     }
     return count;
 }
+
+TRIAL(own_array_with_an_index_that_folds) {
+    foreach (i, 0, n) {
+        int pair[2], second = in[i] - in[i] + 1, *at = pair;
+        if (in[i] > 50) at[second] = i;
+        if (in[i] > 70) out[i] = at[second];
+    }
+    return 0;
+}

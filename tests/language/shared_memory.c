@@ -192,7 +192,11 @@ TRIAL(under_threads) {
         out[in[i] % 10]++;
         weights[in[i] % 4] += real[i];
         if (in[i] > out[20 + i % 3]) out[20 + i % 3] = in[i];
-        out[30] += in[i];
+        if (in[i] % 2) {
+            if (in[i] < out[29]) out[29] = in[i];
+        } else {
+            out[30] += in[i];
+        }
         out[100 + (i + 7) % (n * 10)] = i;
     }
     return weights[0] + weights[3];

@@ -34,6 +34,6 @@ static void run_trial(const char *name, trial *run) {
 #define TRIAL(name)                                                                                \
     static trial name;                                                                             \
     __attribute__((constructor)) static void run_##name(void) { run_trial(#name, name); }          \
-    static double name(int n, const int *in, const float *real, int *out)
+    static __spmd double name(int n, const int *in, const float *real, int *out)
 
 int main(void) { return 0; }
