@@ -211,9 +211,13 @@ void __lockstep_parallel_for(ls_task *task, void *context, int count) {
         run_serially(task, context, count);
         return;
     }
+    int done = running_job ? 0 : lsi_run_while_team_is_slow(task, context, count);
+    if (done == count) return;
     struct group group = {0};
     struct job loop;
     start_job(&loop, &group, count, task, context, threads);
+    loop.next_index = done;
+    loop.unfinished = count - done;
     if (running_job)
         post(&loop);
     else

@@ -2,6 +2,7 @@
  * scheduler of the application's own. No check depends on a clock.
  * RUN: %compile -O1 -fopenmp %s -o %t && %on_threads %t
  * RUN: %compile -O1 %s -static -o %t.static && %on_threads %t.static
+ * RUN: %compile -O1 -DBUSY_MACHINE %s -o %t.busy && %on_threads %t.busy
  * RUN: env LOCKSTEP_THREADS=many not %t 2>&1 | grep "'many' is not a positive number"
  */
 #include "../../runtime/threads.h"
@@ -11,12 +12,24 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
 enum { MOST = 100003 };
+
+#ifdef BUSY_MACHINE
+/* Every team now seems slow to gather, so loops start alone and call one midway. */
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    (void)clock;
+    static _Thread_local long milliseconds;
+    milliseconds++;
+    *time = (struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000};
+    return 0;
+}
+#endif
 
 static void count_run(void *runs, int index, int count) { ((int *)runs)[index] += count > index; }
 
@@ -57,14 +70,20 @@ static void nest_uneven_loop(void *context, int index, int count) {
     if (index == 0) __lockstep_parallel_for(outlast_others, context, 100);
 }
 
+static void spawn_and_sync(ls_task *task, void *context, int count) {
+    ls_tasks group = LS_TASKS_INIT;
+    ls_spawn(&group, count, task, context);
+    ls_sync(&group);
+}
+
 static void check_balance(void) {
     if (ls_thread_count() == 1) return;
     atomic_int ended = 0;
-    __lockstep_parallel_for(outlast_others, &ended, 100);
+    spawn_and_sync(outlast_others, &ended, 100);
     EXPECT(ended == 100);
     /* A thread with no outer work left helps an inner loop. */
     ended = 0;
-    __lockstep_parallel_for(nest_uneven_loop, &ended, 2);
+    spawn_and_sync(nest_uneven_loop, &ended, 2);
     EXPECT(ended == 100);
 }
 
