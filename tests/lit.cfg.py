@@ -32,12 +32,10 @@ if ptxas:
     config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
 
 same_as_plain = os.path.join(config.test_source_root, "same_as_plain.sh")
+for suffix, level in (("_on_sse2", "sse2"), ("_on_sse4", "sse4"), ("", "%best_isa")):
+    command = f"sh {shlex.quote(same_as_plain)} '%plain' '%compile %isa={level}' %t %s"
+    config.substitutions.append((f"%same_as_plain{suffix}", command))
 config.substitutions += [
-    (r"%same_as_plain(?!_)", "%same_as_plain_on(%best_isa)"),
-    (
-        r"%same_as_plain_on\((%?\w+)\)",
-        f"sh {shlex.quote(same_as_plain)} '%plain' '%compile %isa=\\1' %t %s",
-    ),
     ("%assemble_ptx", ASSEMBLE if ptxas else "test -s"),
     ("%on_threads", """sh -c 'for n in 1 2 7; do LOCKSTEP_THREADS=$n "$0" || exit; done'"""),
     ("%compile", f"lockstep {shlex.quote(cc)}"),

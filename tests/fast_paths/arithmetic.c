@@ -1,6 +1,6 @@
 /* Narrow lanes, paired products, division without a divider, and counts after divergent loops. */
 // RUN: %same_as_plain -O2 -ffp-contract=off
-// RUN: %same_as_plain_on(sse2) -O2 -ffp-contract=off
+// RUN: %same_as_plain_on_sse2 -O2 -ffp-contract=off
 #include "../language/trial.h"
 
 /* Bytes that are often 0 or 255, where a wrong range would show. */

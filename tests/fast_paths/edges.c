@@ -1,6 +1,6 @@
 /* Tests of the index that whole steps do without: each must still hold at and across its edge. */
 // RUN: %same_as_plain -O2 -ffp-contract=off
-// RUN: %same_as_plain_on(sse2) -O2 -ffp-contract=off
+// RUN: %same_as_plain_on_sse2 -O2 -ffp-contract=off
 #include "../language/trial.h"
 
 static int clamp(int value, int last) { return value < 0 ? 0 : value > last ? last : value; }

@@ -1,6 +1,6 @@
 /* Tables in registers, windows, paired gathers, transposes and compaction. */
 // RUN: %same_as_plain -O2 -ffp-contract=off
-// RUN: %same_as_plain_on(sse4) -O2 -ffp-contract=off
+// RUN: %same_as_plain_on_sse4 -O2 -ffp-contract=off
 #include "../language/trial.h"
 
 #define FOUR(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
