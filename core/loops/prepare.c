@@ -115,24 +115,7 @@ static void check_carried_start(struct unit *unit, const struct foreach *loop,
     }
 }
 
-/* SimplifyCFG lets an `if` end where the code around it does. One that updates memory under threads
- * needs an end of its own, so that it alone can be tried again. */
-static void part_shared_ends(struct unit *unit, LLVMValueRef body) {
-    const struct cfg *cfg = analyse_cfg(unit->arena, body);
-    for_each (each, cfg->nodes) {
-        const struct node *arm = *each, *branch = arm->dominator;
-        if (arm->predecessors.count != 1 || arm->successors.count != 1 ||
-            branch->successors.count != 2)
-            continue;
-        const struct node *end = arm->successors.at[0];
-        if (end->predecessors.count > 2 &&
-            end == branch->successors.at[branch->successors.at[0] == arm])
-            merge_edges(unit, end->block, (LLVMBasicBlockRef[]){branch->block, arm->block}, 2);
-    }
-    run_function_passes(unit, body, "lcssa");
-}
-
-void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
+static void run_steps(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
     loop->builtins = builtins_reached(unit->arena, loop->body);
     loop->leaves_lanes_to_inner = is_parallel(loop) && loop->builtins & only(BUILTIN_FOREACH);
     if (takes_varying_value(loop, outer)) {
@@ -158,6 +141,7 @@ void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shape
         tidy_function(unit, loop->body);
     }
     check_carried_start(unit, loop, outer);
+    close_tests_of_carried(unit, loop);
     if (!unit->error_count) classify_carried(unit, loop);
     if (unit->error_count || loop->is_serial) return;
     add_stamps(unit, loop);
@@ -167,9 +151,18 @@ void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shape
     rewrite_running_sums(unit, loop);
     if (unit->error_count || loop->is_serial) return;
     if (has_copies || loop->carried.count) tidy_function(unit, loop->body);
-    if (is_parallel(loop)) part_shared_ends(unit, loop->body);
+    if (is_parallel(loop)) close_tests_of_memory(unit, loop);
     struct arena scratch = {0};
     if (order_shared_memory(analyse_body(unit, &scratch, loop, ONE_ROW), loop))
         run_function_passes(unit, loop->body, "sroa,adce,lcssa");
     arena_free(&scratch);
+}
+
+void prepare_foreach(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
+    run_steps(unit, loop, outer);
+    if (!unit->error_count && loop->is_serial && loop_observes_lanes(loop))
+        report_error(
+            unit, loop->call,
+            "this foreach observes lanes, but what its iterations share makes them run one "
+            "after another; split it in two, or use ls_scan_add for a running sum");
 }

@@ -283,7 +283,7 @@ def share(scope: Scope, loop: Loop) -> Maker:
     if loop.is_by_hand:
         return scope.pick_maker(makers)(scope, loop)
     makers |= {reduction: 10, arg_extreme: 3, last_value: 3, temporary: 3}
-    if not loop.is_parallel:
+    if not loop.is_parallel and not scope.program.observes_lanes:
         makers |= {running_sum: 2, compaction: 3}
     if scope.program.observes_lanes:
         makers |= {sum_in_lanes: 8, compaction_by_hand: 0 if loop.is_2d else 6}

@@ -158,6 +158,20 @@ TRIAL(extreme_with_continue) {
     return best * 1000 + where;
 }
 
+TRIAL(extreme_in_one_arm) {
+    int best = -1, where = -1;
+    foreach (i, 0, n) {
+        int kind = 1;
+        if (in[i] % 2) {
+            if (in[i + 1] > best) best = in[i + 1], where = in[i + 2];
+        } else {
+            kind = in[i + 3];
+        }
+        out[i] = kind;
+    }
+    return best * 1000 + where;
+}
+
 TRIAL(extreme_with_conditionals) {
     int best = -1, where = -1;
     foreach (i, 0, n) {
