@@ -120,6 +120,13 @@ static bool is_written_alike(const struct array *array, LLVMValueRef call) {
     return reads_come_last || !is_used_elsewhere(array, call, is_write);
 }
 
+/* Then an address that lanes agree on may still change from step to step. */
+static bool has_state_per_step(const struct foreach *loop) {
+    for_each (carried, loop->carried)
+        if (carried->kind == CARRIED_PER_STEP) return true;
+    return false;
+}
+
 static bool can_be_reached_otherwise(const struct array *array, LLVMValueRef call) {
     unsigned passed = 0;
     for_each (use, array->outer->uses) {
@@ -217,7 +224,8 @@ bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shap
         bool is_whole = is_candidate && is_written_whole_first(&array);
         /* Threads would race between copying in and copying out, but only over bytes that they
          * overwrite or that do not change. */
-        if (is_whole || (is_candidate && is_written_alike(&array, loop->call)))
+        if (is_whole ||
+            (is_candidate && !has_state_per_step(loop) && is_written_alike(&array, loop->call)))
             push(&scratch, chosen,
                  {i, array.outer->root,
                   !is_whole && is_used_elsewhere(&array, loop->call, is_write),

@@ -75,10 +75,22 @@ static void add_single_updates(struct orderer *orderer, value_list members) {
     }
 }
 
+/* An outer local that is written first is each iteration's own, whatever the loop observes. */
+static bool is_outer_scratch(const struct sharing *sharing, value_list accesses) {
+    if (!sharing->loop || accesses.count == 1) return false;
+    /* Only an outer array's accesses include calls. */
+    if (LLVMIsACallInst(accesses.at[accesses.count - 1])) return true;
+    int number = LLVMIsAStoreInst(accesses.at[0])
+                     ? parameter_number(underlying_pointer(address_of(accesses.at[0])))
+                     : -1;
+    return number >= 0 && sharing->loop->is_outer_array[number];
+}
+
 static void add_section(struct orderer *orderer, value_list members, bool with_loops) {
     struct sharing *sharing = orderer->sharing;
     struct section section = enclose(sharing, members, with_loops);
-    bool keeps_gang = !sharing->loop || loop_observes_lanes(sharing->loop);
+    bool keeps_gang = (!sharing->loop || loop_observes_lanes(sharing->loop)) &&
+                      !is_outer_scratch(sharing, members);
     if (is_threaded(sharing) || (!section.first && !keeps_gang))
         orderer->failure = members.at[members.count - 1];
     else if (section.first)

@@ -138,3 +138,12 @@ void order_under_threads(int n, const int *key, int *ends, int *out) {
     // CHECK: c:[[#@LINE+1]]:{{[0-9]+}}: error: threads would use this memory in no set order
     parallel_foreach (i, 0, n) out[ends[key[i]]++] = i;
 }
+
+void scratch_around_a_vote(int n, int length, const int *in, int *out) {
+    int scratch[length];
+    foreach (i, 0, n) {
+        for (int k = 0; k < length; k++) scratch[k] = in[i + k];
+        // CHECK: c:[[#@LINE+1]]:{{[0-9]+}}: error: lanes may share this memory, and a lane built-in
+        if (ls_any(in[i] > 0)) out[i] = scratch[in[i]];
+    }
+}

@@ -90,6 +90,18 @@ TRIAL(assigned_once_in_each_step) {
     return total + top + kept;
 }
 
+TRIAL(array_filled_step_by_step) {
+    int totals[ROOM], sum = 0;
+    __uniform int steps = 0;
+    foreach (i, 0, n) {
+        totals[steps] = ls_reduce_add(in[i]);
+        out[i] = totals[steps / 2] >= 0;
+        steps++;
+    }
+    for (int k = 0; k < steps; k++) sum += totals[k];
+    return sum;
+}
+
 TRIAL(turns) {
     __uniform unsigned hash = 0;
     __uniform int sizes[5] = {0};
