@@ -4,6 +4,8 @@
 #include "support/edit.h"
 #include "widen/widen.h"
 
+#include <string.h>
+
 struct vector_abi {
     char letter;
     /* The bytes in a register, for integers and for floating types. */
@@ -183,6 +185,16 @@ static void export_for(struct workshop *workshop, const struct signature *signat
     define_export(signature, variant, true);
 }
 
+/* The features that the file's own level turns off must not hold for a higher one. */
+static const char *with_enabled(struct arena *arena, const char *features, const char *others) {
+    for (char *rest = arena_printf(arena, "%s", others); rest;) {
+        const char *feature = strsep(&rest, ",");
+        if (*feature == '+')
+            features = arena_printf(arena, "%s%s%s", features, *features ? "," : "", feature);
+    }
+    return features;
+}
+
 void export_lane_function(struct workshop *workshop, LLVMValueRef entry) {
     struct unit *unit = workshop->unit;
     const struct unit own = *unit;
@@ -194,9 +206,7 @@ void export_lane_function(struct workshop *workshop, LLVMValueRef entry) {
         if (abi->level > own.isa->level || (abi->level == own.isa->level && *abi->features)) {
             unit->isa = &isas[abi->level];
             unit->cpu = unit->isa->cpu;
-            unit->features =
-                arena_printf(unit->arena, "%s%s%s", own.features,
-                             *own.features && *abi->features ? "," : "", abi->features);
+            unit->features = with_enabled(unit->arena, abi->features, own.features);
         }
         export_for(workshop, &signature);
         unit->isa = own.isa;
