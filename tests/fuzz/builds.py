@@ -65,8 +65,8 @@ def call(command: list[str]) -> str:
 
 
 class Builder:
-    def __init__(self, lockstep: Path, plain_compiler: str, scratch: Path) -> None:
-        self.lockstep, self.scratch = str(lockstep), scratch
+    def __init__(self, lockstep: Path, plain_compiler: str, scratch: Path, emulator: str) -> None:
+        self.lockstep, self.scratch, self.emulator = str(lockstep), scratch, shlex.split(emulator)
         self.plain = [plain_compiler, "-O0", f"-I{lockstep.resolve().parents[1] / 'include'}"]
         self.harness = str(scratch / "harness.o")
         call([*self.plain, "-O2", "-c", str(HERE / "harness.c"), "-o", self.harness])
@@ -76,7 +76,8 @@ class Builder:
         source.write_text(source_of(programs))
         rest = [self.harness, "-lm"] if runs else ["-S"]
         call([*command, *COMMON_FLAGS, str(source), "-o", binary, *rest])
-        lines = call([binary]).splitlines() if runs else []
+        emulator = self.emulator if command[0] == self.lockstep else []
+        lines = call([*emulator, binary]).splitlines() if runs else []
         return {int(seed): result for seed, result in (line.split(" ", 1) for line in lines)}
 
     def faults(self, command: list[str], programs: Programs, runs: bool) -> dict[int, str]:

@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--opt", default="0,1,2,2,3,s")
     option("--isa", default=",".join(runnable_levels()), help="others are built but not run")
     option("--gang", default="auto,auto,auto,auto,auto,auto,1,2,4,4,8,8,16,32,64")
+    option("--emulator", default="", help="a command that runs what the plugin builds")
     option("--keep", type=Path, help="a folder for the faulty programs")
     option("--reduce", action="store_true", help="make each faulty program small first")
     option("--self-check", action="store_true", help="test the generator, with sanitizers")
@@ -58,7 +59,7 @@ def run_batch(builder: Builder, command: list[str], seeds: range, args: argparse
     if args.self_check:
         faults = builder.undefined(command, programs)
     else:
-        faults = builder.faults(command, programs, runs_here(command))
+        faults = builder.faults(command, programs, bool(args.emulator) or runs_here(command))
     for seed, fault in faults.items():
         print(f"FAIL {seed} [{described(command)}]: {fault}", flush=True)
         if args.reduce:
@@ -75,7 +76,7 @@ def main() -> int:
     axes = Axes(*(text.split(",") for text in (args.cc, args.opt, args.isa, args.gang)))
     started, end, failed = time.monotonic(), args.first + args.count, 0
     with tempfile.TemporaryDirectory() as scratch:
-        builder = Builder(args.lockstep, axes.compilers[0], Path(scratch))
+        builder = Builder(args.lockstep, axes.compilers[0], Path(scratch), args.emulator)
         for first in range(args.first, end, args.batch):
             seeds = range(first, min(first + args.batch, end))
             failed += run_batch(builder, axes.command(first), seeds, args)
