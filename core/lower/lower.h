@@ -8,6 +8,8 @@ void lower_builtins(struct unit *unit);
 void scalarise_single_addresses(struct unit *unit);
 void optimise(struct unit *unit);
 void widen_masks(struct unit *unit);
+void mask_counts(struct unit *unit);
+void split_shuffles(struct unit *unit);
 
 /* Builds before the call. */
 void lower_reciprocal(struct unit *unit, LLVMValueRef call);

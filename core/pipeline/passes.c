@@ -23,6 +23,8 @@ const struct pass passes[] = {
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},
     {STAGE_CPU, "optimise", optimise},
     {STAGE_CPU, "masks", widen_masks},
+    {STAGE_CPU, "counts", mask_counts},
+    {STAGE_CPU, "shuffles", split_shuffles},
     {0},
 };
 // clang-format on
