@@ -81,6 +81,8 @@ struct foreach {
     bool leaves_lanes_to_inner;
     /* Rows may run side by side, rather than in order. */
     bool can_tile;
+    /* In an inner loop, a lane may update what another has updated in an earlier round. */
+    bool has_overlapping_updates;
     /* By parameter: it points to an outer array that the loop reads and writes, or to one that is
      * only copied to and from the iterations' own. */
     bool *is_outer_array, *is_copied;
@@ -146,6 +148,7 @@ void classify_carried(struct unit *unit, struct foreach *loop);
 void add_stamps(struct unit *unit, struct foreach *loop);
 void rewrite_running_sums(struct unit *unit, struct foreach *loop);
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */

@@ -309,6 +309,8 @@ bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
     struct orderer orderer = {.sharing = &sharing};
     if (loop && loop->flags & FOREACH_WORK_ITEMS) return false;
     collect_accesses(&sharing);
+    for_each (family, sharing.families)
+        if (loop && (*family)->has_store && (*family)->has_load && (*family)->inner_terms.count && is_linear(*family)) loop->has_overlapping_updates = true;
     if (loop) find_collisions(&sharing);
     if (shapes->unit->error_count) return false;
     order_families(&orderer);

@@ -83,7 +83,6 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
                         "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn");
     make_reducible(unit, function);
     for_each_block (block, function) rejoin_dead_end(unit, block);
-    hoist_from_headers(unit, function);
     tie_exit_paths(unit, function);
     run_function_passes(unit, function, "lcssa");
 }

@@ -110,6 +110,7 @@ static void load_row(const struct bundle *bundle, unsigned row, bool tries_windo
         mask = mask_for(w, shape_of(w->shapes, bundle->loads[0]), row);
     for (unsigned i = 0; i < bundle->count; i++) {
         places[i] = read_scattered(w, address_of(bundle->loads[i]), row);
+        if (!tries_window) places[i] = in_even_steps(w, places[i], row);
         results[i] = build_local(unit, LLVMVectorType(LLVMTypeOf(bundle->loads[i]), w->gang.lanes),
                                  "gathered");
     }

@@ -57,7 +57,8 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
     for_each (loop, loops) {
         prepare_foreach(unit, *loop, instance->shapes);
         if (unit->error_count) return false;
-        mark_summands(unit, *loop, (*loop)->body);
+        optimise_inner_loops(unit, *loop);
+        if (!(*loop)->is_serial) mark_summands(unit, *loop);
         specialise_interior(unit, *loop);
         narrow_arithmetic(unit, (*loop)->body);
         map_set(&instance->loops, (*loop)->call, *loop);

@@ -68,6 +68,6 @@ void widen_instruction(struct widener *w, LLVMValueRef inst) {
             widen_call(w, inst);
         break;
     default:
-        if (!widen_summand(w, inst)) widen_arithmetic(w, inst);
+        if (!widen_sum(w, inst)) widen_arithmetic(w, inst);
     }
 }

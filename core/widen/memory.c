@@ -149,7 +149,7 @@ static LLVMValueRef access_row(struct widener *w, LLVMValueRef access, unsigned 
     }
     struct scattered places = read_scattered(w, pointer, row);
     if (!value || !places.base || !is_compressing(w->shapes, access))
-        return access_scattered(w, transfer, places, value);
+        return access_scattered(w, transfer, value ? in_even_steps(w, places, row) : places, value);
     store_compressed(w->unit, &transfer,
                      address_at(w->unit, places, build_get_lane(w->unit, places.index, 0)), value);
     return NULL;

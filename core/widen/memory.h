@@ -25,6 +25,8 @@ struct scattered {
     /* The scalar value that `index` is the vector of, if there is one, and how it is extended. */
     LLVMValueRef index_source;
     bool is_unsigned;
+    /* If not null, it takes the place of `scale`. */
+    LLVMValueRef step;
 };
 
 struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMValueRef mask);
@@ -47,6 +49,8 @@ void store_blended(struct unit *unit, const struct transfer *transfer, LLVMValue
 /* Builds nothing, and so gives no base and no index. */
 struct scattered split_address(const struct shapes *shapes, LLVMValueRef pointer);
 struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row);
+/* Makes the index the lane's number, if it is a linear value times a uniform one. */
+struct scattered in_even_steps(struct widener *w, struct scattered places, unsigned row);
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);

@@ -102,10 +102,28 @@ struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigne
     return places;
 }
 
+struct scattered in_even_steps(struct widener *w, struct scattered places, unsigned row) {
+    struct unit *unit = w->unit;
+    LLVMValueRef product = places.index_source;
+    if (!product || opcode_of(product) != LLVMMul || bits_of(product) > 64) return places;
+    bool is_left = is_row_uniform(w->shapes, operand(product, 1)), is_narrow = bits_of(product) < 64;
+    LLVMValueRef linear = operand(product, !is_left), factor = operand(product, is_left);
+    struct shape shape = shape_of(w->shapes, linear);
+    if (shape.kind != SHAPE_LINEAR || !is_row_uniform(w->shapes, factor) || (is_narrow && (places.is_unsigned || !LLVMGetNSW(product) || !(shape.exact & EXACT_SIGNED))))
+        return places;
+    LLVMValueRef bytes = LLVMBuildMul(unit->builder, LLVMBuildSExtOrBitCast(unit->builder, scalar_of(w, factor, row), int_type(unit, 64), ""), const_i64(unit, places.scale), "");
+    return (struct scattered){.base = build_offset(unit, places.base, LLVMBuildMul(unit->builder, row_of(w, linear, row).scalar, bytes, "")),
+        .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1), .step = LLVMBuildMul(unit->builder, bytes, const_i64(unit, shape.stride), "")};
+}
+
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index) {
     if (!places.base) return index;
     index = LLVMBuildIntCast2(unit->builder, index, shaped_like(index, int_type(unit, 64)),
                               !places.is_unsigned, "");
+    if (places.step) {
+        LLVMValueRef step = kind_of(index) == LLVMVectorTypeKind ? build_splat(unit, places.step, lanes_of(index)) : places.step;
+        return build_offset(unit, places.base, LLVMBuildMul(unit->builder, index, step, ""));
+    }
     if (places.scale <= 0)
         return build_offset(
             unit, places.base,
@@ -167,7 +185,7 @@ LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct s
     LLVMTypeRef index_type = element_type(LLVMTypeOf(places.index));
     /* A long row's indices are cheaper to load than to extract. Volatile keeps them in memory. */
     struct spill indices = {0};
-    if (transfer->lanes > MOST_UNROLLED_LANES) {
+    if (transfer->lanes > MOST_UNROLLED_LANES && !LLVMIsConstant(places.index)) {
         indices = new_spill(unit, index_type, transfer->lanes);
         LLVMSetVolatile(LLVMBuildStore(unit->builder, places.index, indices.memory), true);
     }

@@ -128,8 +128,8 @@ bool has_vector_operation(LLVMValueRef inst);
 LLVMValueRef widen_operation(struct widener *w, LLVMValueRef inst, unsigned row);
 bool is_lanewise_call(LLVMValueRef call);
 /* summands.c */
-void mark_summands(struct unit *unit, const struct foreach *loop, LLVMValueRef body);
-bool widen_summand(struct widener *w, LLVMValueRef product);
+void mark_summands(struct unit *unit, const struct foreach *loop);
+bool widen_sum(struct widener *w, LLVMValueRef sum);
 /* division.c */
 LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned row);
 /* per_lane.c */

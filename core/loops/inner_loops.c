@@ -1,0 +1,17 @@
+/* Unroll short inner loops and hoist invariants while the body is still scalar. That turns small
+ * local arrays into values, and shows the groups in accesses like "pixel[4 * i + c]".
+ * It must wait until the body is ready for lanes, since an unrolled store is no longer one
+ * statement. LLVM's passes see one lane, so they may not run where lanes share memory on purpose,
+ * or where the source can tell at which point they rejoin. */
+#include "loops/foreach.h"
+#include "normalise/normalise.h"
+
+void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
+    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) || loop->has_overlapping_updates) return;
+    struct arena scratch = {0};
+    bool has_loops = analyse_cfg(&scratch, loop->body)->loops.count;
+    arena_free(&scratch);
+    if (!has_loops) return;
+    run_function_passes(unit, loop->body, "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
+    tidy_function(unit, loop->body);
+}
