@@ -6,24 +6,24 @@ enum { MOST_UNROLLED_LANES = 16 };
 
 struct lane_loop begin_lanes(struct unit *unit, LLVMValueRef mask, unsigned lanes) {
     LLVMBuilderRef builder = unit->builder;
+    if (!mask) {
+        struct counted_loop all = begin_count(unit, const_i64(unit, 0), const_i64(unit, lanes));
+        return (struct lane_loop){.lane = all.index, .all = all};
+    }
     LLVMTypeRef type = int_type(unit, MAX(lanes, 32));
-    LLVMValueRef bits =
-        mask ? build_mask_bits(unit, mask) : LLVMConstAllOnes(int_type(unit, lanes));
-    struct lane_loop loop = {
-        .left = new_variable(unit, LLVMBuildZExtOrBitCast(builder, bits, type, ""))};
-    loop.loop = begin_loop(unit);
-    bits = read_variable(unit, loop.left);
-    leave_unless(unit, loop.loop, LLVMBuildIsNotNull(builder, bits, ""));
-    loop.lane = LLVMBuildIntCast2(
-        builder, build_simple_intrinsic(unit, "llvm.cttz", VALUES(bits, const_bool(unit, true))),
-        int_type(unit, 64), false, "");
-    write_variable(
-        unit, loop.left,
-        LLVMBuildAnd(builder, bits, LLVMBuildSub(builder, bits, const_int(type, 1), ""), ""));
+    LLVMValueRef left = new_variable(unit, LLVMBuildZExtOrBitCast(builder, build_mask_bits(unit, mask), type, ""));
+    struct lane_loop loop = {.some = begin_loop(unit)};
+    LLVMValueRef bits = read_variable(unit, left);
+    leave_unless(unit, loop.some, LLVMBuildIsNotNull(builder, bits, ""));
+    loop.lane = LLVMBuildIntCast2(builder, build_simple_intrinsic(unit, "llvm.cttz", VALUES(bits, const_bool(unit, true))), int_type(unit, 64), false, "");
+    write_variable(unit, left, LLVMBuildAnd(builder, bits, LLVMBuildSub(builder, bits, const_int(type, 1), ""), ""));
     return loop;
 }
 
-void end_lanes(struct unit *unit, struct lane_loop loop) { end_rolled_loop(unit, loop.loop); }
+void end_lanes(struct unit *unit, struct lane_loop loop) {
+    if (loop.all.index) end_count(unit, loop.all, 1);
+    else end_rolled_loop(unit, loop.some);
+}
 
 /* An integer of odd width takes the size that it has in memory. */
 static LLVMTypeRef spilled_type(struct unit *unit, LLVMTypeRef type) {

@@ -79,6 +79,9 @@ struct scattered split_address(const struct shapes *shapes, LLVMValueRef pointer
 
 struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigned row) {
     struct unit *unit = w->unit;
+    struct shape shape = shape_of(w->shapes, pointer);
+    if (shape.kind == SHAPE_LINEAR)
+        return (struct scattered){.base = scalar_of(w, pointer, row), .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1), .scale = shape.stride};
     struct peeler peeler = {.shapes = w->shapes};
     struct scattered places = take_apart(&peeler, pointer);
     if (!places.index_source) return (struct scattered){.index = vector_of(w, pointer, row)};

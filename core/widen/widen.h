@@ -136,8 +136,9 @@ LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned row);
 void widen_per_lane(struct widener *w, LLVMValueRef inst);
 /* A loop over a mask's lanes, in order; `mask` may be null. */
 struct lane_loop {
-    struct repetition loop;
-    LLVMValueRef left, lane;
+    LLVMValueRef lane;
+    struct counted_loop all;
+    struct repetition some;
 };
 struct lane_loop begin_lanes(struct unit *unit, LLVMValueRef mask, unsigned lanes);
 void end_lanes(struct unit *unit, struct lane_loop loop);
