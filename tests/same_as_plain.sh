@@ -3,8 +3,12 @@
 set -e
 plain=$1 compiler=$2 program=$3
 shift 3
-eval "$plain" '"$@" -O0 -o "$program.plain" -lm'
 eval "$compiler" '"$@" -o "$program" -lm'
+for argument; do
+    shift
+    case $argument in -fplugin-arg-*) ;; *) set -- "$@" "$argument" ;; esac
+done
+eval "$plain" '"$@" -O0 -o "$program.plain" -lm'
 "$program.plain" >"$program.want"
 "$program" >"$program.got"
 test -s "$program.want"

@@ -48,7 +48,8 @@
 /* A type as the core reads it (core/front/builtins.h): size, signed (0x100), floating (0x200). */
 #define LS_IS_FLOATING_(x) (__builtin_classify_type(x) == 8)
 #define LS_IS_SIGNED_(x) ((__typeof__(x))-1 < (__typeof__(x))1)
-#define LS_BITS_CODE_(x) ((int)sizeof(x) | LS_IS_FLOATING_(x) << 9)
-#define LS_TYPE_CODE_(x) (LS_BITS_CODE_(x) | LS_IS_SIGNED_(x) << 8)
+/* No shifts: UBSan would check them, with branches in a loop marker's block. */
+#define LS_BITS_CODE_(x) ((int)sizeof(x) | (LS_IS_FLOATING_(x) ? 0x200 : 0))
+#define LS_TYPE_CODE_(x) (LS_BITS_CODE_(x) | (LS_IS_SIGNED_(x) ? 0x100 : 0))
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "analysis/cfg.h"
 
+void drop_checks(struct unit *unit);
 void straighten_jumps(struct unit *unit);
 void read_markers(struct unit *unit);
 void read_loops(struct unit *unit);

@@ -38,6 +38,20 @@ static void remove_pins(struct unit *unit) {
     LLVMDeleteFunction(pin);
 }
 
+/* The pass that merges returns merges dead ends too, even those in and outside a foreach. */
+static void separate_dead_ends(struct unit *unit, LLVMValueRef function) {
+    for_each_block (block, function) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        if (LLVMGetNumSuccessors(jump) != 1 ||
+            opcode_of(LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0))) != LLVMUnreachable)
+            continue;
+        build_before(unit, jump);
+        LLVMBuildUnreachable(unit->builder);
+        LLVMInstructionEraseFromParent(jump);
+    }
+    run_function_passes(unit, function, "unreachableblockelim");
+}
+
 /* A failed assertion never returns, so it may as well lead to where the other lanes go. Then it
  * makes no loop divergent, and leaves no mask behind. */
 static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
@@ -81,6 +95,7 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     remove_pins(unit);
     run_function_passes(unit, function,
                         "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn");
+    separate_dead_ends(unit, function);
     make_reducible(unit, function);
     for_each_block (block, function) rejoin_dead_end(unit, block);
     tie_exit_paths(unit, function);

@@ -8,6 +8,7 @@
 
 // clang-format off
 const struct pass passes[] = {
+    {STAGE_FRONT, "checks", drop_checks},
     {STAGE_FRONT, "jumps", straighten_jumps},
     {STAGE_FRONT, "markers", read_markers},
     {STAGE_FRONT, "loops", read_loops},

@@ -41,6 +41,35 @@ TRIAL(sums_of_products) {
     return wrapping;
 }
 
+TRIAL(sums_of_bytes) {
+    unsigned char p[ROOM];
+    make_bytes(in, p);
+    int total = 3, distance = 0, some = 0;
+    long long wide = -1;
+    foreach (i, 0, n) {
+        total += p[i];
+        distance += abs(p[i] - p[i + 500]);
+        wide -= p[i + 9];
+        if (in[i] % 3) some += (signed char)p[i] + p[i + 1];
+    }
+    out[0] = total, out[1] = distance, out[2] = some;
+    return (double)wide;
+}
+
+TRIAL(short_inner_loops) {
+    unsigned char p[ROOM], q[ROOM] = {0};
+    make_bytes(in, p);
+    foreach (i, 0, n) {
+        int window[3];
+        for (int k = 0; k < 3; k++) window[k] = in[i + k];
+        for (int k = 0; k < 3 && window[k] > 20; k++) out[i] += window[2 - k];
+        for (int c = 0; c < 4; c++)
+            q[4 * i + c] = (unsigned char)(p[4 * i + c] * p[4 * i + 3] / 255);
+    }
+    for (int i = 0; i < 4 * n; i++) out[1000 + i] = q[i];
+    return 0;
+}
+
 TRIAL(uniform_divisors) {
     static const unsigned divisors[] = {1,     2,          3,          7,          255,       65535,
                                         65537, 0x7fffffff, 0x80000000, 0x80000001, 0xffffffff};

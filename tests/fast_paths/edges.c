@@ -57,6 +57,22 @@ TRIAL(unsigned_index_that_wraps) {
     return 0;
 }
 
+TRIAL(unsigned_index_with_an_offset) {
+    for (unsigned offset = 0; offset < 3; offset++) {
+        unsigned far = 0u - 100 * offset;
+        foreach (i, 100 * offset, 100 * offset + (unsigned)n) out[i + far] += in[i + offset];
+    }
+    return 0;
+}
+
+TRIAL(step_known_at_run_time) {
+    for (int step = -2; step <= 3; step++) {
+        if (!step) continue;
+        foreach (i, 0, n) out[1000 + i * step] += in[2000 - i * step];
+    }
+    return 0;
+}
+
 TRIAL(wide_index) {
     size_t count = (size_t)n, limit = count - count / 4;
     foreach (i, (size_t)0, count)

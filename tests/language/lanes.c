@@ -1,5 +1,6 @@
 /* Code that observes lanes, written so that any gang gives the same. */
 // RUN: %same_as_plain -O2
+// RUN: %same_as_plain -O1 -fsanitize=undefined -fno-sanitize-recover
 // RUN: %same_as_plain -O0 %option-gang=4
 #include "trial.h"
 

@@ -1,5 +1,6 @@
 /* Reductions and arg-max, as people spell them. */
 // RUN: %same_as_plain -O2 -ffp-contract=off
+// RUN: %same_as_plain -O1 -ffp-contract=off -fsanitize=undefined -fno-sanitize-recover
 #include "trial.h"
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -148,6 +148,26 @@ TRIAL(statics) {
     return visits + own_counter;
 }
 
+static int checked(int x) {
+    if (x < 0) abort();
+    if (x > 99) exit(1);
+    return x;
+}
+
+TRIAL(assertions_in_and_after_a_loop) {
+    __varying int seen = 0;
+    int sum = 0;
+    foreach (i, 0, n) {
+        assert(in[i] >= 0);
+        sum += in[i];
+        assert(in[i] < 100);
+        seen++;
+    }
+    for (int i = ls_lane(); i < n; i += ls_gang_size()) out[0] += checked(in[i]);
+    assert(seen >= 0);
+    return sum + ls_reduce_add(seen);
+}
+
 TRIAL(calls_that_take_addresses) {
     foreach (i, 0, n) {
         int values[5], exponent, *heap = malloc(sizeof *heap);
