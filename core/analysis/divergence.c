@@ -9,23 +9,27 @@ struct flow {
     struct arena *arena;
     LLVMValueRef branch;
     node_list *changed;
-    /* From a node, or from a loop for its back edges, to a label: any pointer serves as one. */
-    struct map labels;
     unsigned waiting;
     /* The innermost loop around the branch whose end has not been passed. */
     const struct loop *loop;
 };
 
+/* Any pointer serves as a label; null is none. */
+static void *label_at(const struct flow *flow, const struct label *place) {
+    return place->branch == flow->branch ? place->way : NULL;
+}
+
 static void send(struct flow *flow, const struct node *from, struct node *to, void *label) {
     bool comes_back = is_back_edge(from, to);
     /* A loop that lanes enter together is not parted by this branch. */
     if (comes_back && !loop_holds(to->loop, node_of(flow->shapes->cfg, flow->branch))) return;
-    void *place = comes_back ? (void *)to->loop : to, *present = map_get(&flow->labels, place);
+    struct block_facts *block = &flow->shapes->blocks[to->order];
+    struct label *place = comes_back ? &flow->shapes->loops[to->loop->number].label : &block->label;
+    void *present = label_at(flow, place);
     flow->waiting += !present;
-    map_set(&flow->labels, place, present && present != label ? place : label);
+    *place = (struct label){flow->branch, present && present != label ? place : label};
     if (!present || present == label) return;
 
-    struct block_facts *block = &flow->shapes->blocks[to->order];
     if (comes_back) {
         struct loop_facts *loop = &flow->shapes->loops[to->loop->number];
         if (loop->has_divergent_latches) return;
@@ -61,7 +65,7 @@ static void make_divergent(struct flow *flow, const struct loop *loop) {
 static void pass_loop_ends(struct flow *flow, unsigned order) {
     for (; flow->loop && flow->loop->end == order && flow->waiting > 1;
          flow->loop = flow->loop->parent) {
-        if (!map_get(&flow->labels, flow->loop)) continue;
+        if (!label_at(flow, &flow->shapes->loops[flow->loop->number].label)) continue;
         flow->waiting--;
         make_divergent(flow, flow->loop);
     }
@@ -69,13 +73,8 @@ static void pass_loop_ends(struct flow *flow, unsigned order) {
 
 void spread_divergence(struct shapes *shapes, struct node *branch, node_list *changed) {
     struct arena scratch = {0};
-    struct flow flow = {shapes,
-                        &scratch,
-                        LLVMGetBasicBlockTerminator(branch->block),
-                        changed,
-                        {.arena = &scratch},
-                        0,
-                        branch->loop};
+    struct flow flow = {shapes,  &scratch, LLVMGetBasicBlockTerminator(branch->block),
+                        changed, 0,        branch->loop};
     shapes->blocks[branch->order].branch_diverges = true;
     for_each (successor, branch->successors) send(&flow, branch, *successor, new_label(&flow));
 
@@ -83,12 +82,13 @@ void spread_divergence(struct shapes *shapes, struct node *branch, node_list *ch
         pass_loop_ends(&flow, order);
         if (flow.waiting <= 1 || order == shapes->cfg->nodes.count) break;
         const struct node *node = shapes->cfg->nodes.at[order];
-        void *label = map_get(&flow.labels, node);
+        void *label = label_at(&flow, &shapes->blocks[order].label);
         if (!label) continue;
         if (!node->always_follows && subtree_holds(node->parent, branch))
             shapes->blocks[order].is_partial = true;
         /* Lanes that have returned never rejoin, unlike those that end the program. */
-        flow.waiting -= opcode_of(LLVMGetBasicBlockTerminator(node->block)) != LLVMRet;
+        flow.waiting -= node->successors.count ||
+                        opcode_of(LLVMGetBasicBlockTerminator(node->block)) != LLVMRet;
         for_each (successor, node->successors) send(&flow, node, *successor, label);
     }
     arena_free(&scratch);

@@ -66,6 +66,12 @@ struct parameter {
     enum parameter_role role;
 };
 
+/* Which way out of a divergent branch leads here, while that branch is being followed. */
+struct label {
+    LLVMValueRef branch;
+    void *way;
+};
+
 struct block_facts {
     /* Lanes may come here by different edges at once. */
     bool is_join;
@@ -77,6 +83,7 @@ struct block_facts {
     /* The highest block whose lanes are this one's, whenever this one runs. For a header,
      * `lanes_on_entry` is the same for those that enter the loop. */
     const struct node *lanes, *lanes_on_entry;
+    struct label label;
 };
 
 struct loop_facts {
@@ -85,6 +92,8 @@ struct loop_facts {
     /* Lanes may come back by different edges at once. */
     bool has_divergent_latches;
     LLVMValueRef cause;
+    /* That of its back edges. */
+    struct label label;
 };
 
 /* How a function is run. */

@@ -84,6 +84,12 @@ static bool read_edge(const struct matcher *matcher, const struct node *from, co
                           DEEPEST_CONDITION);
 }
 
+static bool has_one_way_in(const struct node *node) {
+    for_each (source, node->predecessors)
+        if (*source != node->dominator && !is_back_edge(*source, node)) return false;
+    return true;
+}
+
 /* The decision under which a phi or select takes this alternative, if there is one. */
 static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsigned position,
                         struct decision *decision) {
@@ -95,7 +101,7 @@ static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsi
                       *from = node_of_block(cfg, LLVMGetIncomingBlock(choice, position));
     if (read_edge(matcher, from, to, decision)) return true;
     for (; from->dominator && !has_entry_lanes(matcher->traced, from); from = from->dominator)
-        if (from->predecessors.count == 1 && read_edge(matcher, from->dominator, from, decision))
+        if (has_one_way_in(from) && read_edge(matcher, from->dominator, from, decision))
             return true;
     return false;
 }

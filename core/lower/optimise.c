@@ -6,15 +6,32 @@
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
+/* In instructions. Past it, some of the passes take quadratic time, and the code is bound by
+ * fetching instructions whatever they do. */
+enum { LARGEST_OPTIMISED_FUNCTION = 30000 };
+
+static bool is_huge(LLVMValueRef function) {
+    unsigned size = 0;
+    for_each_instruction (inst, function) size++;
+    return size > LARGEST_OPTIMISED_FUNCTION;
+}
+
+static void optimise_function(struct unit *unit, LLVMValueRef function) {
+    run_function_passes(unit, function, "sroa,early-cse,adce,simplifycfg");
+    if (is_huge(function)) return;
+    run_function_passes(unit, function,
+                        /* Variables have become phis, and now flags become branches. */
+                        "jump-threading,simplifycfg," COMBINE ",aggressive-instcombine,"
+                        "loop-mssa(loop-rotate,licm<allowspeculation>),"
+                        "loop(indvars,loop-deletion,loop-unroll-full),"
+                        /* Unrolling may have freed private arrays. */
+                        "sroa,gvn," COMBINE
+                        ",simplifycfg,loop-mssa(licm<allowspeculation>),dse,adce,simplifycfg");
+}
+
 void optimise(struct unit *unit) {
     LLVMStripModuleDebugInfo(unit->module);
-    run_module_passes(unit, "always-inline,globaldce,function("
-                            /* Variables become phis, and flags become branches. */
-                            "sroa,early-cse,adce,simplifycfg,jump-threading,simplifycfg," COMBINE
-                            ",aggressive-instcombine,"
-                            "loop-mssa(loop-rotate,licm<allowspeculation>),loop(indvars,loop-"
-                            "deletion,loop-unroll-full),"
-                            /* Unrolling may have freed private arrays. */
-                            "sroa,gvn," COMBINE
-                            ",simplifycfg,loop-mssa(licm<allowspeculation>),dse,adce,simplifycfg)");
+    run_module_passes(unit, "always-inline,globaldce");
+    for_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function)) optimise_function(unit, function);
 }

@@ -22,6 +22,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "atomics", lower_group_atomics},
     {STAGE_CPU, "builtins", lower_builtins},
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},
+    {STAGE_CPU, "long-blocks", cut_long_blocks},
     {STAGE_CPU, "optimise", optimise},
     {STAGE_CPU, "masks", widen_masks},
     {STAGE_CPU, "counts", mask_counts},

@@ -173,6 +173,18 @@ TRIAL(extreme_in_one_arm) {
     return best * 1000 + where;
 }
 
+TRIAL(extreme_that_starts_with_a_loop) {
+    int best = -1, digits = 0;
+    foreach (i, 0, n)
+        if (in[i] > best) {
+            int rest = in[i], count = 0;
+            do count++;
+            while (rest /= 3);
+            best = in[i], digits = count;
+        }
+    return best * 100 + digits;
+}
+
 TRIAL(extreme_with_conditionals) {
     int best = -1, where = -1;
     foreach (i, 0, n) {

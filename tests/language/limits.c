@@ -1,0 +1,61 @@
+/* Large functions compile and work, and what is past a limit is refused. */
+// RUN: %same_as_plain -O2
+// RUN: not %compile -O2 -DTOO_LARGE -c %s -o %t.o 2>&1 | FileCheck %s
+#include "trial.h"
+
+#ifdef TOO_LARGE
+
+__spmd_gang(64) void large_frame(int n, int *out) {
+    // CHECK: c:[[#@LINE+1]]:{{[0-9]+}}: error: the locals take 400000 bytes in each of 64 lanes
+    foreach (i, 0, n) {
+        int table[100000];
+        table[out[i]] = i;
+        out[i] = table[i];
+    }
+}
+
+#else
+
+#define TEN(X, k) X(k##0) X(k##1) X(k##2) X(k##3) X(k##4) X(k##5) X(k##6) X(k##7) X(k##8) X(k##9)
+#define FIFTY(X, k) TEN(X, k##0) TEN(X, k##1) TEN(X, k##2) TEN(X, k##3) TEN(X, k##4)
+
+#define STEP(k)                                                                                    \
+    if (a % 256 > k % 251)                                                                         \
+        b += a ^ k;                                                                                \
+    else                                                                                           \
+        a = a * 3 + b;
+#define STEPS(k) FIFTY(STEP, k)
+
+/* It is long enough to be cut into pieces. */
+TRIAL(long_body) {
+    foreach (i, 0, n) {
+        unsigned a = in[i], b = i;
+        TEN(STEPS, 1)
+        TEN(STEPS, 2)
+        TEN(STEPS, 3)
+        out[i] = (int)(a + b);
+    }
+    return 0;
+}
+
+#define ENTRY(k)                                                                                   \
+    case k: goto state##k;
+#define STATE(k)                                                                                   \
+    state##k : a = a * 69069 + k;                                                                  \
+    if (a >> 8 & 1) goto choose;
+
+TRIAL(state_machine) {
+    foreach (i, 0, n) {
+        unsigned a = in[i], fuel = 20;
+        if (a % 2) goto state125;
+    choose:
+        switch (fuel-- ? 100 + a / 512 % 50 : 0) {
+            FIFTY(ENTRY, 1)
+        default: out[i] = (int)a; continue;
+        }
+        FIFTY(STATE, 1)
+    }
+    return 0;
+}
+
+#endif
