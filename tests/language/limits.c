@@ -24,15 +24,13 @@ __spmd_gang(64) void large_frame(int n, int *out) {
         b += a ^ k;                                                                                \
     else                                                                                           \
         a = a * 3 + b;
-#define STEPS(k) FIFTY(STEP, k)
+#define STEPS(k) FIFTY(STEP, k##1) FIFTY(STEP, k##2) FIFTY(STEP, k##3) FIFTY(STEP, k##4)
 
 /* It is long enough to be cut into pieces. */
 TRIAL(long_body) {
     foreach (i, 0, n) {
         unsigned a = in[i], b = i;
-        TEN(STEPS, 1)
-        TEN(STEPS, 2)
-        TEN(STEPS, 3)
+        STEPS(1) STEPS(2) STEPS(3) STEPS(4) STEPS(5) STEPS(6);
         out[i] = (int)(a + b);
     }
     return 0;
