@@ -21,16 +21,15 @@ __spmd_gang(64) void large_frame(int n, int *out) {
 
 #define STEP(k)                                                                                    \
     if (a % 256 > k % 251)                                                                         \
-        b += a ^ k;                                                                                \
+        b += in[(a ^ k) % 256] / 3;                                                                \
     else                                                                                           \
         a = a * 3 + b;
-#define STEPS(k) FIFTY(STEP, k##1) FIFTY(STEP, k##2) FIFTY(STEP, k##3) FIFTY(STEP, k##4)
 
 /* It is long enough to be cut into pieces. */
 TRIAL(long_body) {
     foreach (i, 0, n) {
         unsigned a = in[i], b = i;
-        STEPS(1) STEPS(2) STEPS(3) STEPS(4) STEPS(5) STEPS(6);
+        FIFTY(STEP, 1) FIFTY(STEP, 2) FIFTY(STEP, 3) FIFTY(STEP, 4) FIFTY(STEP, 5) FIFTY(STEP, 6);
         out[i] = (int)(a + b);
     }
     return 0;
