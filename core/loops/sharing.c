@@ -216,7 +216,12 @@ static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map
     bool is_passed_on = members.count > accesses;
     if (members.count < 2 || (!is_passed_on && (relatives.count < 2 || !has_load))) return;
     for_each (member, members) map_add(is_done, *member);
-    add_section(orderer, members, true);
+    /* It is one update, whose uniform index branches: see add_twin_loads. */
+    if (is_threaded(sharing) && !is_passed_on && accesses == 2 &&
+        may_be_twins(address_of(members.at[0]), address_of(members.at[1])))
+        sharing->loop->is_serial = true;
+    else
+        add_section(orderer, members, true);
 }
 
 /* Whether some call takes the same pointer into the array in every iteration. */
@@ -310,7 +315,9 @@ bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
     if (loop && loop->flags & FOREACH_WORK_ITEMS) return false;
     collect_accesses(&sharing);
     for_each (family, sharing.families)
-        if (loop && (*family)->has_store && (*family)->has_load && (*family)->inner_terms.count && is_linear(*family)) loop->has_overlapping_updates = true;
+        if (loop && (*family)->has_store && (*family)->has_load && (*family)->inner_terms.count &&
+            is_linear(*family))
+            loop->has_overlapping_updates = true;
     if (loop) find_collisions(&sharing);
     if (shapes->unit->error_count) return false;
     order_families(&orderer);

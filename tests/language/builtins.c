@@ -1,9 +1,13 @@
 /* Each lane built-in on each type, under a mask, against its definition as a loop over lanes. */
-// RUN: %compile -O2 %isa=%best_isa -DGANG=8 %s -o %t -lm && %t
+// RUN: %compile -O2 %isa=%best_isa %s -o %t -lm && %t
 // RUN: %compile -O0 %isa=sse2 -DGANG=64 -DFEW_TYPES %s -o %t -lm && %t
 #include <lockstep.h>
 #include <math.h>
 #include <stdio.h>
+
+#ifndef GANG
+#define GANG 8
+#endif
 
 static int failures;
 
@@ -20,7 +24,7 @@ static int is_on(int lane) { return lane % 8 > 1 && lane % 8 != 5; }
     static __spmd_gang(GANG) void numbers_in_lanes_##name(type got[][GANG]) {                      \
         int lane = ls_lane();                                                                      \
         type x = VALUE(type, lane);                                                                \
-        _Static_assert(sizeof ls_reduce_add(x) == sizeof x, "the type is kept");                   \
+        _Static_assert(_Generic(ls_reduce_add(x), type: 1, default: 0), "the type is kept");       \
         if (!is_on(lane)) return;                                                                  \
         got[0][lane] = ls_reduce_add(x), got[1][lane] = ls_reduce_mul(x);                          \
         got[2][lane] = ls_reduce_min(x), got[3][lane] = ls_reduce_max(x);                          \

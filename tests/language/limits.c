@@ -26,7 +26,7 @@ __spmd_gang(64) void large_frame(int n, int *out) {
         a = a * 3 + b;
 
 /* It is long enough to be cut into pieces. */
-TRIAL(long_body) {
+TRIAL(long_body) { // NOLINT(readability-function-size)
     foreach (i, 0, n) {
         unsigned a = in[i], b = i;
         FIFTY(STEP, 1) FIFTY(STEP, 2) FIFTY(STEP, 3) FIFTY(STEP, 4) FIFTY(STEP, 5) FIFTY(STEP, 6);

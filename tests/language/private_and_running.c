@@ -259,14 +259,14 @@ TRIAL(after_a_call) {
     int count = 0;
     foreach (i, 0, n) {
         char text[8];
-        if (snprintf(text, sizeof text, "%d", in[i]) == 1) out[count++] = text[0];
+        if (snprintf(text, sizeof text, "%d", in[i]) == 1) out[count++] = text[0] - '0';
     }
     return count;
 }
 
 TRIAL(own_array_with_an_index_that_folds) {
     foreach (i, 0, n) {
-        int pair[2], second = in[i] - in[i] + 1, *at = pair;
+        int pair[2], first = in[i], second = first - in[i] + 1, *at = pair;
         if (in[i] > 50) at[second] = i;
         if (in[i] > 70) out[i] = at[second];
     }

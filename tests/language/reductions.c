@@ -273,8 +273,8 @@ TRIAL(truth_with_a_guarded_read) {
 }
 
 TRIAL(whose_address_is_taken) {
-    int sum, best;
-    sscanf("3 4", "%d %d", &sum, &best);
+    int sum = 3, best = 4;
+    printf("%d\n", snprintf(NULL, 0, "%p %p", (void *)&sum, (void *)&best) > 0);
     foreach (i, 0, n) {
         sum += in[i];
         if (in[i] > best) best = in[i];

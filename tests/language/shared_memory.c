@@ -49,6 +49,8 @@ TRIAL(bins_chosen_by_branches) {
         out[200 + digits_of(in[i] * i)] = out[200 + digits_of(in[i] * i)] + i;
     }
     parallel_foreach (i, 0, n) out[300 + (in[i] ? 100 / in[i] : 0)]++;
+    parallel_foreach (i, 0, n)
+        out[n % 7 ? 99 / (n % 7) : 0] = in[i] ^ out[n % 7 ? 99 / (n % 7) : 0];
     return 0;
 }
 
