@@ -177,6 +177,11 @@ static void load_fields(struct widener *w, struct group *group, struct transfer 
         load_transposed(w->unit, &transfer, start, group->loaded[row], group->factor);
         return;
     }
+    if (!transfer.mask && group->span == group->factor &&
+        can_interleave_in_rounds(w->unit, &transfer, group->factor)) {
+        load_in_rounds(w->unit, &transfer, start, group->loaded[row], group->factor);
+        return;
+    }
     LLVMValueRef stretch = load_stretch(w, group, transfer, start);
     for (unsigned place = 0; place < group->span; place++)
         if (group->members[place])
@@ -199,6 +204,11 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
     if (!transfer.mask && group->count == group->factor &&
         can_transpose(unit, &transfer, group->factor)) {
         store_transposed(unit, &transfer, start, fields, group->factor);
+        return;
+    }
+    if (!transfer.mask && group->count == group->factor &&
+        can_interleave_in_rounds(unit, &transfer, group->factor)) {
+        store_in_rounds(unit, &transfer, start, fields, group->factor);
         return;
     }
     int *indices = new_array(w->arena, int, count);

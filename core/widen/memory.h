@@ -70,6 +70,13 @@ void load_transposed(struct unit *unit, const struct transfer *transfer, LLVMVal
                      LLVMValueRef *fields, unsigned factor);
 void store_transposed(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
                       LLVMValueRef *fields, unsigned factor);
+/* rounds.c: the same for AVX-512. */
+bool can_interleave_in_rounds(const struct unit *unit, const struct transfer *transfer,
+                              unsigned factor);
+void load_in_rounds(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
+                    LLVMValueRef *fields, unsigned factor);
+void store_in_rounds(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
+                     LLVMValueRef *fields, unsigned factor);
 /* compress.c: whether the store's lanes lie side by side, as in "out[count++] = x". */
 bool is_compressing(const struct shapes *shapes, LLVMValueRef store);
 void store_compressed(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,

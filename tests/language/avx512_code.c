@@ -21,7 +21,8 @@ void move_fields(int n, const float *from, float *to) {
 void count_steps(int n, const float *x, int *counts) {
     foreach (i, 0, n) {
         int count = 0;
-        for (float y = x[i]; y > 1; y *= 0.7f) count++;
+        float y = x[i];
+        while (y > 1) y *= 0.7f, count++;
         counts[i] = count;
     }
 }

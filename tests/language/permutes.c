@@ -45,6 +45,23 @@ EACH_SIZE(COMPACTION)
     }
 EACH_SIZE(STRIDES)
 
+#define WHOLE_STRUCTS(T)                                                                           \
+    TYPED_TRIAL(four_of_four, T) {                                                                 \
+        foreach (i, 0, n) {                                                                        \
+            T a = from[4 * i], b = from[4 * i + 1], c = from[4 * i + 2], d = from[4 * i + 3];      \
+            to[4 * i] = d, to[4 * i + 1] = a + 1, to[4 * i + 2] = b + c, to[4 * i + 3] = c;        \
+        }                                                                                          \
+    }                                                                                              \
+    TYPED_TRIAL(eight_of_eight, T) {                                                               \
+        foreach (i, 0, n) {                                                                        \
+            T a = from[8 * i], b = from[8 * i + 2], c = from[8 * i + 5], d = from[8 * i + 7];      \
+            T *p = &to[8 * i];                                                                     \
+            p[0] = d, p[1] = a, p[2] = 1, p[3] = c, p[4] = b, p[5] = a + b, p[6] = 2,              \
+            p[7] = c + d;                                                                          \
+        }                                                                                          \
+    }
+EACH_SIZE(WHOLE_STRUCTS)
+
 /* Lanes that are off have indices outside the array, and the others collide. */
 #define SCATTER(T)                                                                                 \
     TYPED_TRIAL(scatter, T) {                                                                      \
