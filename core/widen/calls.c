@@ -24,7 +24,7 @@ static void call_variant(struct widener *w, LLVMValueRef call) {
         context.lanes_are_iterations || !has_entry_lanes(w->shapes, node_of(w->shapes->cfg, call));
     arguments[count] = full_mask(w, mask);
     LLVMValueRef variant = variant_of(w->workshop, callee, context, w->gang.lanes, w->instance);
-    LLVMValueRef result = build_call(unit, variant, arguments, count + 1);
+    LLVMValueRef result = build_variant_call(unit, variant, arguments, count + 1);
     struct wide wide = define(w, call);
     if (is_unused(call)) return;
     if (is_scalar_shape(wide.shape))

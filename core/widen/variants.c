@@ -28,6 +28,24 @@ static bool matches(const struct variant *a, const struct variant *b) {
     return true;
 }
 
+/* With AVX-512, LLVM crashes on an argument that is a vector of one truth value. */
+static LLVMTypeRef passed_type(struct unit *unit, LLVMTypeRef type, unsigned lanes) {
+    return lanes == 1 && type == int_type(unit, 1) ? type : wide_type(unit, type, lanes);
+}
+
+static LLVMValueRef receive(struct unit *unit, const struct variant *variant, unsigned position) {
+    LLVMValueRef parameter = LLVMGetParam(variant->function, position);
+    return LLVMTypeOf(parameter) == int_type(unit, 1) ? build_splat(unit, parameter, 1) : parameter;
+}
+
+LLVMValueRef build_variant_call(struct unit *unit, LLVMValueRef variant, LLVMValueRef *arguments,
+                                unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMTypeOf(arguments[i]) != LLVMTypeOf(LLVMGetParam(variant, i)))
+            arguments[i] = build_get_lane(unit, arguments[i], 0);
+    return build_call(unit, variant, arguments, count);
+}
+
 static LLVMTypeRef type_of(struct unit *unit, const struct variant *variant) {
     unsigned count = LLVMCountParams(variant->source);
     LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, count + 1),
@@ -35,9 +53,9 @@ static LLVMTypeRef type_of(struct unit *unit, const struct variant *variant) {
     for (unsigned i = 0; i < count; i++) {
         types[i] = LLVMTypeOf(LLVMGetParam(variant->source, i));
         if (!is_uniform_parameter(variant->context, i))
-            types[i] = wide_type(unit, types[i], variant->lanes);
+            types[i] = passed_type(unit, types[i], variant->lanes);
     }
-    types[count] = LLVMVectorType(int_type(unit, 1), variant->lanes);
+    types[count] = passed_type(unit, int_type(unit, 1), variant->lanes);
     return LLVMFunctionType(result == void_type(unit) ? result
                                                       : wide_type(unit, result, variant->lanes),
                             types, count + 1, false);
@@ -50,15 +68,17 @@ static void define_variant(struct workshop *workshop, const struct variant *vari
     explain_code(instance.shapes);
     unsigned count = LLVMCountParams(variant->source);
     struct wide *arguments = new_array(unit->arena, struct wide, count);
+    build_at_end(unit, append_block(unit, variant->function, ""));
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     for (unsigned i = 0; i < count; i++) {
         arguments[i] = uniform_wide(unit->arena, NULL);
-        *(is_uniform_parameter(variant->context, i) ? &arguments[i].rows->scalar
-                                                    : &arguments[i].rows->vector) =
-            LLVMGetParam(variant->function, i);
+        if (is_uniform_parameter(variant->context, i))
+            arguments[i].rows->scalar = LLVMGetParam(variant->function, i);
+        else
+            arguments[i].rows->vector = receive(unit, variant, i);
     }
-    build_at_end(unit, append_block(unit, variant->function, ""));
     struct mask mask = {
-        .rows = {variant->context.is_masked ? LLVMGetLastParam(variant->function) : NULL}};
+        .rows = {variant->context.is_masked ? receive(unit, variant, count) : NULL}};
     LLVMValueRef result =
         widen_function(workshop, &instance, (struct gang){variant->lanes, 1}, arguments, mask);
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(variant->function));

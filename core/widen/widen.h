@@ -185,6 +185,9 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
 /* variants.c: a function that takes vectors for the arguments that vary, and a mask last. */
 LLVMValueRef variant_of(struct workshop *workshop, LLVMValueRef function,
                         struct gang_context context, unsigned lanes, const struct instance *caller);
+/* The last argument is the mask. */
+LLVMValueRef build_variant_call(struct unit *unit, LLVMValueRef variant, LLVMValueRef *arguments,
+                                unsigned count);
 
 /* The pipeline's pass. */
 void vectorise_entries(struct unit *unit);
