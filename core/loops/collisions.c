@@ -38,27 +38,6 @@ static bool is_index(const struct sharing *sharing, LLVMValueRef value) {
            value == body_parameter(sharing->loop, BODY_Y);
 }
 
-/* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
-static struct interval add_range(struct test *test, struct interval sum, polynomial terms,
-                                 int64_t sign) {
-    for_each (term, terms) {
-        LLVMValueRef low = binary(test, LLVMMul, number(test, term->scale), number(test, sign)),
-                     high = low;
-        for (unsigned i = 0; i < term->count; i++) {
-            struct interval factor = range_of(test, term->factors[i]);
-            bool is_point = low == high && factor.low == factor.high;
-            low = binary(test, LLVMMul, low, factor.low);
-            high = is_point ? low : binary(test, LLVMMul, high, factor.high);
-        }
-        struct interval range = between(test, low, high);
-        sum = (struct interval){binary(test, LLVMAdd, sum.low, range.low),
-                                binary(test, LLVMAdd, sum.high, range.high)};
-    }
-    return sum;
-}
-
-static struct interval point(LLVMValueRef value) { return (struct interval){value, value}; }
-
 /* What the terms gain when the index that each of them holds grows by one. */
 static LLVMValueRef stride_of(struct test *test, polynomial terms, unsigned index) {
     polynomial stride = {0};
@@ -402,6 +381,7 @@ void find_collisions(struct sharing *sharing) {
                                     LLVMGetParam(test->function, pair->a),
                                     LLVMGetParam(test->function, pair->b), ""));
     }
+    if (!loop_observes_lanes(loop)) keep_pointers_apart(sharing, &tests.per_loop);
     loop->loop_test = close_test(&tests.per_loop);
     loop->step_test = close_test(&tests.per_step);
     if (loop->step_test) loop->can_tile = false;

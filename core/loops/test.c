@@ -111,3 +111,20 @@ struct interval range_of(struct test *test, struct factor factor) {
     return (struct interval){as_number(test, (struct factor){counter.first, factor.is_unsigned}),
                              binary(test, LLVMAdd, limit, number(test, counter.limit_offset))};
 }
+
+struct interval add_range(struct test *test, struct interval sum, polynomial terms, int64_t sign) {
+    for_each (term, terms) {
+        LLVMValueRef low = binary(test, LLVMMul, number(test, term->scale), number(test, sign)),
+                     high = low;
+        for (unsigned i = 0; i < term->count; i++) {
+            struct interval factor = range_of(test, term->factors[i]);
+            bool is_point = low == high && factor.low == factor.high;
+            low = binary(test, LLVMMul, low, factor.low);
+            high = is_point ? low : binary(test, LLVMMul, high, factor.high);
+        }
+        struct interval range = between(test, low, high);
+        sum = (struct interval){binary(test, LLVMAdd, sum.low, range.low),
+                                binary(test, LLVMAdd, sum.high, range.high)};
+    }
+    return sum;
+}

@@ -35,5 +35,11 @@ struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b)
 bool is_bounded_counter(struct sharing *sharing, LLVMValueRef value, struct induction *counter);
 /* The first and last value of an index, a bounded counter or an invariant. */
 struct interval range_of(struct test *test, struct factor factor);
+/* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
+struct interval add_range(struct test *test, struct interval sum, polynomial terms, int64_t sign);
+static inline struct interval point(LLVMValueRef value) { return (struct interval){value, value}; }
+
+/* apart.c */
+void keep_pointers_apart(struct sharing *sharing, struct test *loop_test);
 
 #endif

@@ -1,6 +1,7 @@
 /* Accesses with a small stride, such as the fields of an array of structs, become accesses of the
  * whole stretch and permutes (Nuzman, Rosen and Zaks, "Auto-vectorization of Interleaved Data for
  * SIMD"). Loads are done at the first of their group, and stores at the last. */
+#include "analysis/provenance.h"
 #include "widen/memory.h"
 
 enum { LARGEST_FACTOR = 8 };
@@ -17,6 +18,7 @@ struct group {
     LLVMValueRef first, last;
     /* For each row, what has been loaded for each place. */
     LLVMValueRef loaded[MAX_ROWS][LARGEST_FACTOR];
+    bool has_mixed_provenance;
 };
 
 typedef ARRAY_OF(struct group *) group_list;
@@ -56,11 +58,31 @@ static bool join(struct group *group, LLVMValueRef access, struct address addres
     return true;
 }
 
+static bool is_whole_pointer(LLVMValueRef pointer) {
+    return underlying_pointer(pointer) == pointer;
+}
+
+static bool is_used(const struct widener *w, const struct group *group) {
+    return group->count == group->factor ||
+           ((!group->is_store || w->unit->isa->has_mask_registers) &&
+            group->count * 4 >= group->factor);
+}
+
 /* Whether the access certainly touches nothing that the group has touched so far, in its own lane.
  */
-static bool is_apart(const struct group *group, struct address address, int64_t bytes) {
-    if (group->address.base != address.base || !same_terms(group->address.terms, address.terms))
-        return false;
+static bool is_apart(const struct unit *unit, const struct group *group, LLVMValueRef access,
+                     struct address address) {
+    if (group->address.base != address.base) {
+        struct provenance ours, theirs;
+        if (!read_provenance(unit, group->first, &ours) ||
+            !read_provenance(unit, access, &theirs) || ours.pointer == theirs.pointer ||
+            group->has_mixed_provenance)
+            return false;
+        if (ours.motion != theirs.motion) return true;
+        if (!is_whole_pointer(group->address.base) || !is_whole_pointer(address.base)) return false;
+    }
+    if (!same_terms(group->address.terms, address.terms)) return false;
+    int64_t bytes = (int64_t)accessed_bytes(unit, access);
     int64_t distance = address.offset - group->address.offset,
             stride = group->factor * group->bytes;
     if (distance + bytes > stride || group->span * group->bytes - distance > stride) return false;
@@ -86,38 +108,56 @@ static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
         struct group *group = *each;
         bool stays = group->last == inst || (!writes && !group->is_store) ||
                      (group->is_store && is_plain_access(inst) &&
-                      is_apart(group, read_address(reader, address_of(inst)),
-                               (int64_t)accessed_bytes(w->unit, inst)));
+                      is_apart(w->unit, group, inst, read_address(reader, address_of(inst))));
         if (stays) open->at[kept++] = group;
     }
     open->count = kept;
 }
 
-void find_groups(struct widener *w, LLVMBasicBlockRef block) {
+/* Such a store is not made where it stands, but with the last of its group. */
+static bool is_put_off(const struct widener *w, LLVMValueRef inst) {
+    const struct group *group = LLVMIsAStoreInst(inst) ? map_get(&w->groups, inst) : NULL;
+    return group && group->last != inst && is_used(w, group);
+}
+
+static void add_to_group(struct widener *w, group_list *open, LLVMValueRef access,
+                         struct address address) {
+    int64_t bytes = (int64_t)accessed_bytes(w->unit, access);
+    struct group *group = NULL;
+    for_each (candidate, *open)
+        if (!group && join(*candidate, access, address, bytes)) group = *candidate;
+    if (!group) {
+        group = new_array(w->arena, struct group, 1);
+        *group = (struct group){address,
+                                interleaving_factor(w->shapes, access),
+                                bytes,
+                                LLVMIsAStoreInst(access),
+                                {access},
+                                1,
+                                1,
+                                access,
+                                .last = access};
+        push(w->arena, *open, group);
+    }
+    group->has_mixed_provenance |= !same_provenance(w->unit, group->first, access);
+    map_set(&w->groups, access, group);
+}
+
+static void find_groups_of(struct widener *w, LLVMBasicBlockRef block, LLVMOpcode kind) {
     struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
     group_list open = {0};
-    if (w->gang.lanes == 1) return;
     for_each_in_block (inst, block) {
-        unsigned factor = interleaving_factor(w->shapes, inst);
-        if (factor) {
-            struct address address = read_address(&reader, address_of(inst));
-            int64_t bytes = (int64_t)accessed_bytes(w->unit, inst);
-            bool is_store = LLVMIsAStoreInst(inst);
-            struct group *group = NULL;
-            for_each (candidate, open)
-                if (!group && (*candidate)->is_store == is_store &&
-                    join(*candidate, inst, address, bytes))
-                    group = *candidate;
-            if (!group) {
-                group = new_array(w->arena, struct group, 1);
-                *group = (struct group){address, factor, bytes, is_store, {inst},
-                                        1,       1,      inst,  inst,     {{0}}};
-                push(w->arena, open, group);
-            }
-            map_set(&w->groups, inst, group);
-        }
-        if (open.count) close_groups(w, &open, inst, &reader);
+        if (opcode_of(inst) == kind && interleaving_factor(w->shapes, inst))
+            add_to_group(w, &open, inst, read_address(&reader, address_of(inst)));
+        if (open.count && (kind == LLVMStore || !is_put_off(w, inst)))
+            close_groups(w, &open, inst, &reader);
     }
+}
+
+void find_groups(struct widener *w, LLVMBasicBlockRef block) {
+    if (w->gang.lanes == 1) return;
+    find_groups_of(w, block, LLVMStore);
+    find_groups_of(w, block, LLVMLoad);
 }
 
 static int place_of(const struct group *group, LLVMValueRef access) {
@@ -232,10 +272,7 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
 
 bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
     struct group *group = map_get(&w->groups, access);
-    bool has_gaps = group && group->count < group->factor;
-    if (!group || (group->is_store && has_gaps && !w->unit->isa->has_mask_registers) ||
-        (has_gaps && group->count * 4 < group->factor))
-        return false;
+    if (!group || !is_used(w, group)) return false;
     struct shape shape = shape_of(w->shapes, address_of(access));
     shape.differs_by_row |= group->is_store && w->shapes->context.has_rows;
     struct wide wide = define(w, access);

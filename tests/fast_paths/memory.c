@@ -89,3 +89,29 @@ TRIAL(interleaved) {
 COMPACTION(char, 50) COMPACTION(short, 5) COMPACTION(short, 90) COMPACTION(float, 12) COMPACTION(int, 100)
 COMPACTION(double, 60)
     // clang-format on
+
+    static __attribute__((noinline)) __spmd void map_pairs(int n, const int *from, int *to) {
+    foreach (i, 0, n) {
+        to[4 * i] = from[4 * i + 1] * 3;
+        to[4 * i + 1] = from[4 * i] + from[4 * i + 2];
+        to[4 * i + 2] = from[4 * i + 1] - 1;
+        to[4 * i + 3] = from[4 * i + 2] ^ 5;
+    }
+}
+
+static __attribute__((noinline)) __spmd void widen_pixels(int n, const int *from, const int *scale,
+                                                          int *to) {
+    foreach (i, 0, n)
+        for (int c = 0; c < 3; c++) to[3 * i + c] = from[2 * i + 1] * scale[c] + c;
+}
+
+/* Each later load may read what the iteration has just stored. */
+TRIAL(fields_through_two_pointers) {
+    map_pairs(n, in, out);
+    map_pairs(n, out, out);
+    map_pairs(n, out + 1, out);
+    map_pairs(n, out, out + 1300);
+    widen_pixels(n, in, in + 9, out + 2600);
+    widen_pixels(n > 0, out + 3599, out + 3599, out + 3600);
+    return 0;
+}

@@ -11,6 +11,17 @@ __spmd void bytes(int n, const uint8_t *a, const uint8_t *b, const uint8_t *t, u
     foreach (i, 0, n) out[i] = (uint8_t)((a[i] * t[i] + b[i] * (255 - t[i])) / 255);
 }
 
+// CHECK-LABEL: {{^}}fields.lockstep
+// CHECK-NOT: vextractps
+// CHECK: vmovups %ymm
+// CHECK-NOT: vextractps
+__spmd void fields(const float *in, float *out) {
+    foreach (i, 0, 1024) {
+        out[2 * i] = in[2 * i] * 3;
+        out[2 * i + 1] = in[2 * i + 1] + 1;
+    }
+}
+
 // CHECK-LABEL: {{^}}table.lockstep
 // CHECK-NOT: vpinsr
 // CHECK: vperm{{d|ps}}
