@@ -142,6 +142,14 @@ bool is_marker(const FunctionDecl *function) {
     return function->getIdentifier() && is_marker_name(function->getIdentifier()->getNameStart());
 }
 
+// UBSan's checks would hide the loops and reductions from the core.
+void leave_unchecked(FunctionDecl *function) {
+    llvm::StringRef checks[] = {"undefined", "integer", "implicit-conversion", "nullability",
+                                "float-divide-by-zero"};
+    function->addAttr(
+        NoSanitizeAttr::CreateImplicit(function->getASTContext(), checks, std::size(checks)));
+}
+
 class Annotator : public ASTConsumer {
   public:
     explicit Annotator(std::shared_ptr<Compilation> compilation)
@@ -195,6 +203,7 @@ class Annotator : public ASTConsumer {
             return;
         compilation->uses_lockstep = true;
         reached.insert(function);
+        leave_unchecked(function);
         for (VarDecl *local : locals) announce(local);
     }
 

@@ -40,6 +40,20 @@ void remove_line_tables(llvm::Module &module) {
         if (!flag->getOperand(1).equalsStr("Debug Info Version")) flags->addOperand(flag);
 }
 
+// The core's units would bring settings of their own, such as an index that hides Clang's unit from
+// gdb. Clang's unit comes first.
+void merge_compile_units(llvm::Module &module) {
+    llvm::NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu");
+    if (!units || units->getNumOperands() < 2) return;
+    auto *clangs = llvm::cast<llvm::DICompileUnit>(units->getOperand(0));
+    llvm::DebugInfoFinder finder;
+    finder.processModule(module);
+    for (llvm::DISubprogram *function : finder.subprograms())
+        if (function->getUnit()) function->replaceUnit(clangs);
+    units->clearOperands();
+    units->addOperand(clangs);
+}
+
 // Each step acts once, though with -ffat-lto-objects the module comes by twice. They return
 // whether they changed the code.
 struct Handover {
@@ -58,6 +72,7 @@ struct Handover {
     bool link(llvm::Module &module) {
         if (!code) return false;
         link_finished_code(std::exchange(code, nullptr), llvm::wrap(&module));
+        if (compilation->host.lines) merge_compile_units(module);
         // At -O0 the file's own functions are marked optnone, which the back end respects.
         if (machine && machine->getOptLevel() == llvm::CodeGenOptLevel::None)
             machine->setOptLevel(llvm::CodeGenOptLevel::Default);
@@ -84,10 +99,9 @@ void add_passes(llvm::PassBuilder &builder, const std::shared_ptr<Compilation> &
     builder.registerPipelineStartEPCallback([handover](llvm::ModulePassManager &passes, auto) {
         passes.addPass(LockstepPass{{}, handover, &Handover::compile});
     });
-    builder.registerOptimizerLastEPCallback(
-        [handover](llvm::ModulePassManager &passes, auto, auto) {
-            passes.addPass(LockstepPass{{}, handover, &Handover::link});
-        });
+    builder.registerOptimizerLastEPCallback([handover](llvm::ModulePassManager &passes, auto...) {
+        passes.addPass(LockstepPass{{}, handover, &Handover::link});
+    });
 }
 
 } // namespace lockstep

@@ -39,6 +39,8 @@ void describe_host(Compilation &compilation, clang::CompilerInstance &compiler,
     host.features = compilation.features.c_str();
     host.names_isa = names_isa(target);
     host.position_independent = compiler.getLangOpts().PICLevel != 0;
+    if (compiler.getCodeGenOpts().getDebugInfo() > llvm::codegenoptions::LocTrackingOnly)
+        host.lines = LOCKSTEP_LINE_TABLES;
     host.options = compilation.option_texts.data();
     host.option_count = compilation.option_texts.size();
     host.diagnose = diagnose;

@@ -20,6 +20,9 @@ struct lockstep_location {
     unsigned line, column;
 };
 
+/* Line information for the code: none, DWARF's tables, or only .file and .loc directives. */
+enum lockstep_lines { LOCKSTEP_NO_LINES, LOCKSTEP_LINE_TABLES, LOCKSTEP_LINE_DIRECTIVES };
+
 /* What the user's compiler was asked to do. */
 struct lockstep_host {
     const char *source_name;
@@ -29,6 +32,7 @@ struct lockstep_host {
     /* Whether the command line has -march, or an -m flag that picks a vector instruction set. */
     bool names_isa;
     bool position_independent;
+    enum lockstep_lines lines;
     /* The plugin's options, each as "KEY=VALUE". */
     const char *const *options;
     size_t option_count;

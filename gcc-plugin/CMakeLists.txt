@@ -1,19 +1,46 @@
-find_program(LOCKSTEP_GCC NAMES gcc-12 gcc REQUIRED DOC "The GCC to build the adapter for")
-execute_process(COMMAND "${LOCKSTEP_GCC}" -print-file-name=plugin/include
-  OUTPUT_VARIABLE headers OUTPUT_STRIP_TRAILING_WHITESPACE)
-execute_process(COMMAND "${LOCKSTEP_GCC}" -dumpversion OUTPUT_VARIABLE version)
-string(REGEX MATCH "^[0-9]+" major "${version}")
-if(NOT EXISTS "${headers}/gcc-plugin.h")
-  message(FATAL_ERROR "${LOCKSTEP_GCC} has no plugin headers: install gcc-${major}-plugin-dev")
-endif()
+find_program(LOCKSTEP_GCC NAMES gcc-12 gcc DOC "The GCC to build an adapter for, and to test with")
+set(LOCKSTEP_OTHER_GCC "" CACHE STRING "More GCCs to build adapters for, cross compilers too")
 
-add_library(gcc_plugin MODULE
-  announcements.cpp atomics.cpp attributes.cpp boundary.cpp intrinsics.cpp callees.cpp constants.cpp
-  diagnostics.cpp functions.cpp locations.cpp operands.cpp module.cpp obstacles.cpp operations.cpp
-  plugin.cpp selection.cpp processor.cpp types.cpp writer.cpp)
-set_target_properties(gcc_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_include_directories(gcc_plugin PRIVATE ../core)
-target_include_directories(gcc_plugin SYSTEM PRIVATE "${headers}")
-target_compile_options(gcc_plugin PRIVATE -fno-rtti -fno-exceptions)
-target_precompile_headers(gcc_plugin PRIVATE gcc-api.h)
-lockstep_module(gcc_plugin gcc-${major})
+function(ask_gcc result gcc question)
+  execute_process(COMMAND "${gcc}" ${question} OUTPUT_VARIABLE answer
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+# `severity` is that of the message if `gcc` cannot have an adapter.
+function(add_gcc_adapter gcc severity)
+  ask_gcc(headers "${gcc}" -print-file-name=plugin/include)
+  ask_gcc(version "${gcc}" -dumpversion)
+  ask_gcc(machine "${gcc}" -dumpmachine)
+  string(REGEX MATCH "^[0-9]+" major "${version}")
+  string(REGEX MATCH "^(x86_64|aarch64)" architecture "${machine}")
+  if(NOT architecture OR NOT EXISTS "${headers}/gcc-plugin.h")
+    message(${severity} "${gcc} gets no adapter. It must compile for x86-64 or AArch64, and have "
+                        "its plugin headers (gcc-${major}-plugin-dev).")
+    return()
+  endif()
+
+  set(name gcc-${major}-${architecture})
+  add_library(${name} MODULE
+    announcements.cpp atomics.cpp attributes.cpp boundary.cpp callees.cpp constants.cpp
+    diagnostics.cpp functions.cpp intrinsics.cpp line_table.cpp locations.cpp module.cpp
+    obstacles.cpp operands.cpp operations.cpp output.cpp plugin.cpp processor_${architecture}.cpp
+    selection.cpp types.cpp writer.cpp)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${name} PRIVATE ../core)
+  target_include_directories(${name} SYSTEM PRIVATE "${headers}")
+  target_compile_options(${name} PRIVATE -fno-rtti -fno-exceptions)
+  target_precompile_headers(${name} PRIVATE gcc-api.h)
+  lockstep_module(${name} ${name})
+endfunction()
+
+if(LOCKSTEP_GCC)
+  add_gcc_adapter("${LOCKSTEP_GCC}" WARNING)
+endif()
+if(LOCKSTEP_AARCH64)
+  find_program(LOCKSTEP_AARCH64_GCC NAMES aarch64-linux-gnu-gcc-12 aarch64-linux-gnu-gcc REQUIRED)
+  add_gcc_adapter("${LOCKSTEP_AARCH64_GCC}" FATAL_ERROR)
+endif()
+foreach(gcc IN LISTS LOCKSTEP_OTHER_GCC)
+  add_gcc_adapter("${gcc}" FATAL_ERROR)
+endforeach()

@@ -5,7 +5,7 @@
 #include "constants.h"
 #include "operands.h"
 #include "operations.h"
-#include "processor.h"
+#include "output.h"
 #include "types.h"
 
 namespace lockstep {

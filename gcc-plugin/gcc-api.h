@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -30,6 +31,7 @@
 #include <calls.h>
 #include <cfgcleanup.h>
 #include <cfgloop.h>
+#include <file-prefix-map.h>
 #include <flags.h>
 #include <fold-const.h>
 #include <gimple-iterator.h>
@@ -39,6 +41,7 @@
 #include <memmodel.h>
 #include <output.h>
 #include <stor-layout.h>
+#include <toplev.h>
 #include <tree-cfg.h>
 #include <tree-dfa.h>
 #include <tree-iterator.h>

@@ -1,7 +1,7 @@
 #include "module.h"
 #include "attributes.h"
 #include "constants.h"
-#include "processor.h"
+#include "output.h"
 #include "types.h"
 
 namespace lockstep {

@@ -3,6 +3,7 @@
 #include "attributes.h"
 #include "diagnostics.h"
 #include "functions.h"
+#include "output.h"
 #include "processor.h"
 
 #include <plugin-version.h>
@@ -26,9 +27,10 @@ template <class Use> void with_host(const session &state, location_table *locati
     processor target = describe_processor();
     std::vector<const char *> options;
     for (const string &option : state.options) options.push_back(option.c_str());
+    lockstep_lines lines = wants_line_table() ? LOCKSTEP_LINE_DIRECTIVES : LOCKSTEP_NO_LINES;
     use(lockstep_host{main_input_filename, target.triple, target.cpu.c_str(),
-                      target.features.c_str(), target.names_isa, flag_pic != 0, options.data(),
-                      options.size(), report_for_core, locations});
+                      target.features.c_str(), target.names_isa, flag_pic != 0, lines,
+                      options.data(), options.size(), report_for_core, locations});
 }
 
 /* At -O0, GCC gives a C99 inline function a CFG only if it is always_inline. */
@@ -128,7 +130,10 @@ LOCKSTEP_EXPORT int plugin_init(plugin_name_args *plugin, plugin_gcc_version *ve
         error("this build of Lockstep is for GCC %s", gcc_version.basever);
         return 1;
     }
-    /* C++ files and the link step share their flags with the C files of a project. */
+    /* C++ files and the link step share their flags with the C files of a project. In C++ the
+     * attribute only tells the header to refuse SPMD code. */
+    if (lang_GNU_CXX() || lang_GNU_C())
+        register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, on_attributes, nullptr);
     if (!lang_GNU_C()) return 0;
 
     static session state;
@@ -137,7 +142,6 @@ LOCKSTEP_EXPORT int plugin_init(plugin_name_args *plugin, plugin_gcc_version *ve
         state.options.push_back(option.value ? cat(option.key, "=", option.value) : option.key);
     }
     const std::pair<plugin_event, plugin_callback_func> callbacks[] = {
-        {PLUGIN_ATTRIBUTES, on_attributes},
         {PLUGIN_START_UNIT, on_start},
         {PLUGIN_FINISH_DECL, on_declaration},
         {PLUGIN_PRE_GENERICIZE, on_parsed_function},

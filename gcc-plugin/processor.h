@@ -10,19 +10,18 @@ struct processor {
     /* Null where the core has no such target. */
     const char *triple;
     string cpu, features;
-    bool names_isa;
+    bool names_isa = false;
+    /* What its own flags ask of all generated code, as IR. */
+    string attributes = {};
+    std::vector<string> module_flags = {};
+    /* Directives that go round the core's assembly. */
+    const char *before_assembly = "", *after_assembly = "";
 };
 
 processor describe_processor();
 
-/* What the command line asks of all generated code, as IR. */
-string code_generation_attributes();
-std::vector<string> module_flags();
-
 /* Whether a target built-in is one that GCC puts round arithmetic on an _Atomic float. */
 bool manages_float_environment(tree builtin);
-
-void write_assembly(FILE *out, string assembly);
 
 } // namespace lockstep
 

@@ -50,6 +50,10 @@ static LLVMValueRef make_copy(struct unit *unit, LLVMValueRef original, const ch
     if (has_attribute(function, "optnone")) remove_attribute(function, "noinline");
     static const char *const levels[] = {"optnone", "optdebug", "optsize", "minsize"};
     for (unsigned i = 0; i < COUNT_OF(levels); i++) remove_attribute(function, levels[i]);
+    /* Vector code may read more of a page than its lanes ask for. */
+    static const char *const checks[] = {"sanitize_address", "sanitize_hwaddress",
+                                         "sanitize_thread"};
+    for (unsigned i = 0; i < COUNT_OF(checks); i++) remove_attribute(function, checks[i]);
     static const char *const hosts[] = {"target-cpu",
                                         "target-features",
                                         "tune-cpu",

@@ -6,6 +6,7 @@
 
 void lower_builtins(struct unit *unit);
 void scalarise_single_addresses(struct unit *unit);
+void rebuild_line_tables(struct unit *unit);
 void optimise(struct unit *unit);
 void cut_long_blocks(struct unit *unit);
 void widen_masks(struct unit *unit);

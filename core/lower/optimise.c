@@ -2,8 +2,6 @@
  * nor most of what they are prepared with. */
 #include "lower/lower.h"
 
-#include <llvm-c/DebugInfo.h>
-
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
 /* In instructions. Past it, some of the passes take quadratic time, and the code is bound by
@@ -30,7 +28,7 @@ static void optimise_function(struct unit *unit, LLVMValueRef function) {
 }
 
 void optimise(struct unit *unit) {
-    LLVMStripModuleDebugInfo(unit->module);
+    rebuild_line_tables(unit);
     run_module_passes(unit, "always-inline,globaldce");
     for_each_function (function, unit->module)
         if (!LLVMIsDeclaration(function)) optimise_function(unit, function);

@@ -93,7 +93,7 @@ static void run_cpu_stage(struct unit *unit, const struct pass *list, target_lis
     unit->makes_exports = number == 0;
     unit->makes_report = unit->options->report && number == targets.count - 1;
     run_stage(unit, list, STAGE_CPU);
-    LLVMStripModuleDebugInfo(unit->module);
+    if (!unit->host->lines) LLVMStripModuleDebugInfo(unit->module);
     LLVMDisposeTargetMachine(unit->machine);
     unit->machine = NULL;
 }

@@ -11,7 +11,7 @@ void close_unit(struct unit *unit);
 void set_module(struct unit *unit, LLVMModuleRef module);
 
 /* Compiles the unit's SPMD module, in place, for each of its targets. `list` is `passes`, or some
- * of them. Leaves no debug information. Returns false after errors. */
+ * of them. Leaves only the line information that the host asks for. Returns false after errors. */
 bool run_pipeline(struct unit *unit, const struct pass *list);
 
 #endif

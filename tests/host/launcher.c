@@ -35,7 +35,8 @@
  *
  * RUN: rm -r "%t.dir/a, é/lib/lockstep"
  * RUN: not %t.dir/link %cc -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=FOREIGN
- * FOREIGN: lockstep: error: this build does not support {{(gcc|clang) [0-9]+}}
+ * FOREIGN: lockstep: error: this build does not support {{(gcc|clang)-[0-9]+}}
+ * FOREIGN: lockstep: note: to add it, build Lockstep with
  */
 #include <lockstep.h>
 #include <stdio.h>

@@ -1,9 +1,5 @@
 #include "processor.h"
 
-#ifndef TARGET_SSE2
-#error "the GCC adapter supports only x86-64"
-#endif
-
 namespace lockstep {
 namespace {
 
@@ -59,43 +55,23 @@ string llvm_cpu(const string &cpu) {
 } // namespace
 
 processor describe_processor() {
-    return {TARGET_LP64 && TARGET_SSE2 ? "x86_64-pc-linux-gnu" : nullptr,
-            llvm_cpu(ix86_arch_string), enabled_features(), names_isa()};
-}
-
-string code_generation_attributes() {
-    string text;
-    if (flag_asynchronous_unwind_tables || flag_unwind_tables) text += " uwtable";
-    if (!flag_omit_frame_pointer) text += R"( "frame-pointer"="all")";
-    if (flag_stack_clash_protection) text += R"( "probe-stack"="inline-asm")";
-    if (!flag_delete_null_pointer_checks) text += " null_pointer_is_valid";
-    if (!TARGET_RED_ZONE) text += " noredzone";
-    return text;
-}
-
-std::vector<string> module_flags() {
-    std::vector<string> flags = {R"(i32 2, !"Debug Info Version", i32 3)"};
-    if (flag_pic) flags.emplace_back(R"(i32 8, !"PIC Level", i32 2)");
-    if (flag_pie) flags.emplace_back(R"(i32 7, !"PIE Level", i32 2)");
+    processor target = {TARGET_LP64 && TARGET_SSE2 ? "x86_64-pc-linux-gnu" : nullptr,
+                        llvm_cpu(ix86_arch_string), enabled_features(), names_isa()};
+    if (!flag_omit_frame_pointer) target.attributes += R"( "frame-pointer"="all")";
+    if (!TARGET_RED_ZONE) target.attributes += " noredzone";
     if (flag_cf_protection & CF_BRANCH)
-        flags.emplace_back(R"(i32 8, !"cf-protection-branch", i32 1)");
+        target.module_flags.emplace_back(R"(i32 8, !"cf-protection-branch", i32 1)");
     if (flag_cf_protection & CF_RETURN)
-        flags.emplace_back(R"(i32 8, !"cf-protection-return", i32 1)");
-    return flags;
+        target.module_flags.emplace_back(R"(i32 8, !"cf-protection-return", i32 1)");
+    target.before_assembly = "\t.att_syntax\n";
+    if (ASSEMBLER_DIALECT == ASM_INTEL) target.after_assembly = "\t.intel_syntax noprefix\n";
+    return target;
 }
 
 bool manages_float_environment(tree builtin) {
     for (const char *name : {"fnstenv", "fldenv", "fnclex", "fnstsw", "stmxcsr", "ldmxcsr"})
         if (source_name(builtin) == cat("__builtin_ia32_", name)) return true;
     return false;
-}
-
-void write_assembly(FILE *out, string assembly) {
-    /* GCC says whether the stack is executable: its nested functions may need it to be. */
-    size_t note = assembly.rfind("\n\t.section\t\".note.GNU-stack\"");
-    if (note != string::npos) assembly.erase(note, assembly.find('\n', note + 1) - note);
-    fprintf(out, "\t.pushsection .text\n\t.att_syntax\n%s\n\t.popsection\n", assembly.c_str());
-    if (ASSEMBLER_DIALECT == ASM_INTEL) fputs("\t.intel_syntax noprefix\n", out);
 }
 
 } // namespace lockstep
