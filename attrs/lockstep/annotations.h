@@ -3,10 +3,26 @@
 #define LOCKSTEP_ANNOTATIONS_H
 
 /* An attribute, unlike a predefined macro, is still seen under -E and -save-temps. */
-#if defined(__has_attribute) && !defined(__cplusplus)
+#ifdef __has_attribute
 #if __has_attribute(lockstep)
+#if defined(__cplusplus)
+#define LS_REFUSES_CXX_ 1
+#elif defined(__LP64__) && ((defined(__x86_64__) && defined(__SSE2__)) ||                          \
+                            (defined(__AARCH64EL__) && defined(__ARM_NEON)))
 #define __LOCKSTEP__ 1
+#else
+#pragma GCC warning "Lockstep has no vector code for this target, so SPMD code runs on one lane"
 #endif
+#endif
+#endif
+
+/* C++ may declare and call annotated functions. Its own loops would quietly run on one lane. */
+#ifdef LS_REFUSES_CXX_
+extern "C" void ls_needs_c_(void)
+    __attribute__((error("Lockstep compiles only C: move this SPMD code to a C file")));
+#define LS_ONLY_IN_C_(x) (ls_needs_c_(), (x))
+#else
+#define LS_ONLY_IN_C_(x) (x)
 #endif
 
 #ifdef __LOCKSTEP__

@@ -69,11 +69,11 @@ void *__lockstep_dynamic_shared(void);
 
 #define __kernel
 #define __groupshared static __thread
-#define LS_POSITION_(marker, position, d) ls_ask_position_(position, d)
-#define ls_barrier() ls_refuse_barrier_()
+#define LS_POSITION_(marker, position, d) LS_ONLY_IN_C_(ls_ask_position_(position, d))
+#define ls_barrier() LS_ONLY_IN_C_(ls_refuse_barrier_())
 #define ls_dynamic_shared() ls_ask_dynamic_shared_()
 #define LS_FOR_THE_GRID_(room) while (ls_next_work_item_(room))
-#define LS_OBSERVE_LANES_() (ls_refuse_lanes_ ? ls_refuse_lanes_() : (void)0)
+#define LS_OBSERVE_LANES_() LS_ONLY_IN_C_(ls_refuse_lanes_ ? ls_refuse_lanes_() : (void)0)
 
 #endif
 

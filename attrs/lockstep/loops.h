@@ -48,11 +48,11 @@ _Bool __lockstep_same_bits(const void *a, int type, const void *b);
 #else
 
 #define LS_FOREACH_(parallel, i, lo, hi)                                                           \
-    for (LS_BOUNDS_(i, lo, hi), i = ls_lo_##i; i < ls_hi_##i; i++)
+    for (LS_BOUNDS_(i, lo, hi), i = LS_ONLY_IN_C_(ls_lo_##i); i < ls_hi_##i; i++)
 #define LS_FOREACH_2D_(parallel, y, y0, y1, x, x0, x1)                                             \
     for (LS_BOUNDS_(y, y0, y1), ls_done_##y = 0; !ls_done_##y; ls_done_##y = 1)                    \
         for (LS_BOUNDS_(x, x0, x1), ls_done_##x = 0; !ls_done_##x; ls_done_##x = 1)                \
-            for (__typeof__(ls_lo_##y) y = ls_lo_##y; y < ls_hi_##y; y++)                          \
+            for (__typeof__(ls_lo_##y) y = LS_ONLY_IN_C_(ls_lo_##y); y < ls_hi_##y; y++)           \
                 for (__typeof__(ls_lo_##x) x = ls_lo_##x; x < ls_hi_##x; x++)
 
 #define ls_foreach_active(lane) for (int lane = ls_lane(); lane < 1; lane++)
