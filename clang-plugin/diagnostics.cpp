@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 // Line tables shorten and remap paths, so a name can only be matched from its end.
-size_t likeness(llvm::StringRef a, llvm::StringRef b) {
+size_t likeness(std::string_view a, std::string_view b) {
     if (llvm::sys::path::filename(a) != llvm::sys::path::filename(b)) return 0;
     size_t length = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
     return a == b ? length + 1 : length;

@@ -3,17 +3,21 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.c
 list(FILTER sources EXCLUDE REGEX "^(loader|tools)/")
 
 # Its LLVM symbols stay undefined here: inside Clang, they must be Clang's own.
-add_library(core OBJECT ${sources})
-set_target_properties(core PROPERTIES C_VISIBILITY_PRESET hidden)
-target_compile_definitions(core PRIVATE _GNU_SOURCE)
-target_include_directories(core PUBLIC .)
-target_link_libraries(core PUBLIC llvm-headers m)
+add_library(core${SUFFIX} OBJECT ${sources})
+set_target_properties(core${SUFFIX} PROPERTIES C_VISIBILITY_PRESET hidden)
+target_compile_definitions(core${SUFFIX} PRIVATE _GNU_SOURCE)
+target_include_directories(core${SUFFIX} PUBLIC .)
+target_link_libraries(core${SUFFIX} PUBLIC llvm-headers${SUFFIX} m)
 if(LOCKSTEP_SANITIZE)
-  target_compile_options(core PRIVATE -g -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_link_options(core PUBLIC -fsanitize=address,undefined)
+  target_compile_options(core${SUFFIX} PRIVATE
+    -g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(core${SUFFIX} PUBLIC -fsanitize=address,undefined)
 endif()
 
 add_subdirectory(math)
+if(SUFFIX)
+  return()
+endif()
 
 # The core with LLVM, for a compiler that has none.
 add_library(core-module MODULE)

@@ -1,18 +1,50 @@
 #include "flags.h"
 
 #include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 void add_compile_flags(struct arena *arena, word_list *words, const char *prefix) {
     push(arena, *words, arena_printf(arena, "-fplugin=%s/lib/lockstep.so", prefix));
     push(arena, *words, arena_printf(arena, "-I%s/include", prefix));
 }
 
-void add_link_flags(struct arena *arena, word_list *words, const char *prefix) {
-    char *folder = arena_printf(arena, "%s/lib", prefix);
-    /* -Wl would split the folder's name at a comma. */
-    char *flags[] = {
-        arena_printf(arena, "-L%s", folder), "-Xlinker",   arena_printf(arena, "-rpath=%s", folder),
-        "-Wl,--push-state,--as-needed",      "-llockstep", "-Wl,--pop-state"};
+static const char *after(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* To ask the compiler would cost a process for each link. */
+const char *foreign_architecture(struct arena *arena, char **command) {
+    const char *triple = NULL;
+    bool is_compiler = true;
+    for (char **word = command; *word; word++) {
+        is_compiler &= **word != '-' && (word == command || strstr(basename(*word), "-gcc"));
+        if (is_compiler && strstr(basename(*word), "-linux-")) triple = basename(*word);
+        if (after(*word, "--target=")) triple = after(*word, "--target=");
+        if (strcmp(*word, "-target") == 0) triple = word[1];
+        if (strcmp(*word, "-m32") == 0) return "i386";
+    }
+    struct utsname host;
+    uname(&host);
+    if (!triple || after(triple, arena_printf(arena, "%s-", host.machine))) return NULL;
+    return arena_printf(arena, "%.*s", (int)strcspn(triple, "-"), triple);
+}
+
+void add_link_flags(struct arena *arena, word_list *words, const char *prefix, char **command) {
+    const char *foreign = foreign_architecture(arena, command);
+    char *folder = foreign ? arena_printf(arena, "%s/lib/lockstep/%s", prefix, foreign)
+                           : arena_printf(arena, "%s/lib", prefix);
+    /* Most programs link without the runtime. */
+    if (access(folder, F_OK) != 0) return;
+    /* -Wl would split the folder's name at a comma. Neither an archive nor a linker with a sysroot
+     * finds libgomp by itself. */
+    char *flags[] = {arena_printf(arena, "-L%s", folder),
+                     "-Xlinker",
+                     arena_printf(arena, "-rpath=%s", folder),
+                     "-Wl,--push-state,--as-needed",
+                     "-llockstep",
+                     "-lgomp",
+                     "-Wl,--pop-state"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) push(arena, *words, flags[i]);
 }
 
@@ -42,11 +74,8 @@ char **command_with_flags(struct arena *arena, char **command, const char *prefi
     while (*word) push(arena, words, *word++);
 
     if (has_input(command) &&
-        !HAS_ANY(command, "-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only")) {
-        add_link_flags(arena, &words, prefix);
-        /* An archive does not name the libraries that it needs. */
-        if (HAS_ANY(command, "-static", "-static-pie")) push(arena, words, "-lgomp");
-    }
+        !HAS_ANY(command, "-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only"))
+        add_link_flags(arena, &words, prefix, command);
     push(arena, words, NULL);
     return words.at;
 }

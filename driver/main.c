@@ -1,4 +1,5 @@
 /* The `lockstep` command. */
+#include "doctor.h"
 #include "flags.h"
 
 #include <ctype.h>
@@ -17,6 +18,7 @@ static const char usage[] =
     "usage: lockstep CC ARGUMENTS...  run the compiler CC with Lockstep's plugin and runtime\n"
     "       lockstep cflags CC        print the flags that make CC use Lockstep\n"
     "       lockstep libs CC          print the flags that link the runtime\n"
+    "       lockstep doctor [CC...]   show which compilers, instruction sets and devices work\n"
     "       lockstep --help | --version\n"
     "\n"
     "Give the plugin's options to CC, as -fplugin-arg-lockstep-KEY=VALUE.\n";
@@ -48,10 +50,16 @@ static int run(struct arena *arena, int count, char **arguments) {
     } else if (strcmp(first, "--version") == 0) {
         puts("lockstep " VERSION);
     } else if (is_cflags || strcmp(first, "libs") == 0) {
-        if (count != 2) error(EXIT_USAGE, 0, "error: '%s' takes one compiler, such as gcc", first);
+        if (count < 2) error(EXIT_USAGE, 0, "error: '%s' takes one compiler, such as gcc", first);
         word_list words = {0};
-        (is_cflags ? add_compile_flags : add_link_flags)(arena, &words, find_prefix(arena));
+        if (is_cflags)
+            add_compile_flags(arena, &words, find_prefix(arena));
+        else
+            add_link_flags(arena, &words, find_prefix(arena), arguments + 1);
         print_words(words);
+    } else if (strcmp(first, "doctor") == 0) {
+        word_list compilers = {.at = arguments + 1, .count = count - 1};
+        if (!examine(arena, find_prefix(arena), compilers)) return EXIT_FAILURE;
     } else if (*first && *first != '-') {
         execvp(first, command_with_flags(arena, arguments, find_prefix(arena)));
         error(EXIT_CANNOT_RUN, errno, "error: cannot run '%s'", first);

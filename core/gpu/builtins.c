@@ -70,7 +70,7 @@ void lower_gpu_builtins(struct unit *unit, const struct gpu_target *target) {
     for_each_function (function, unit->module) {
         if (!LLVMIsDeclaration(function)) serialise_foreach_loops(unit, function);
         for_each_instruction (inst, function) {
-            if (LLVMIsAtomic(inst)) LLVMSetAtomicSyncScopeID(inst, scope);
+            if (LLVMIsAtomic(inst)) inst = limit_to_scope(inst, scope);
             if (LLVMIsAAtomicRMWInst(inst)) order_by_fences(unit, inst, scope);
             if (!builtin_of(inst)) continue;
             build_before(unit, inst);

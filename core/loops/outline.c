@@ -114,7 +114,7 @@ static void take_private_locals(struct unit *unit, const struct foreach_blocks *
     for_each (block, blocks->inside)
         for_each_in_block (inst, *block) {
             LLVMValueRef local =
-                calls_intrinsic(inst, "llvm.lifetime.start") ? operand(inst, 0) : NULL;
+                calls_intrinsic(inst, "llvm.lifetime.start") ? local_of_lifetime(inst) : NULL;
             if (is_fixed_alloca(local) && is_only_used_in(inside, local))
                 push(unit->arena, locals, local);
         }

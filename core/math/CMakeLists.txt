@@ -1,5 +1,8 @@
 # The math library becomes one bitcode file, which bitcode.c embeds in the core. WebAssembly's
 # triple stands for "no target": it has 64-bit longs and no calling convention of its own.
+if(NOT EXISTS "${LLVM_BINDIR}/clang")
+  message(FATAL_ERROR "Only Clang can compile the math library. Install clang-${LLVM_MAJOR}.")
+endif()
 file(GLOB parts CONFIGURE_DEPENDS library/*.c)
 file(GLOB headers CONFIGURE_DEPENDS library/*.h functions.def)
 foreach(part IN LISTS parts)
@@ -26,7 +29,8 @@ add_custom_command(
   COMMAND "${LLVM_BINDIR}/llvm-as" math.ll -o "${bitcode}"
   DEPENDS ${pieces}
   VERBATIM)
-add_custom_target(math-bitcode DEPENDS "${bitcode}")
-add_dependencies(core math-bitcode)
-set_source_files_properties(bitcode.c TARGET_DIRECTORY core PROPERTIES OBJECT_DEPENDS "${bitcode}"
+add_custom_target(math-bitcode${SUFFIX} DEPENDS "${bitcode}")
+add_dependencies(core${SUFFIX} math-bitcode${SUFFIX})
+set_source_files_properties(bitcode.c TARGET_DIRECTORY core${SUFFIX} PROPERTIES
+                            OBJECT_DEPENDS "${bitcode}"
                             COMPILE_DEFINITIONS "MATH_BITCODE=\"${bitcode}\"")

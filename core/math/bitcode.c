@@ -17,6 +17,7 @@ extern const char math_bitcode_end[] __attribute__((visibility("hidden")));
 static void state_fact(const struct unit *unit, LLVMModuleRef library, const char *name,
                        bool value) {
     LLVMValueRef fact = LLVMGetNamedGlobal(library, name);
+    if (!fact) return; /* The Clang that compiled the library had no use for it. */
     LLVMSetInitializer(fact, const_i32(unit, value));
     LLVMSetLinkage(fact, LLVMPrivateLinkage);
 }

@@ -73,11 +73,12 @@ static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
  */
 void split_locals(struct unit *unit, LLVMValueRef function) {
     for_each_instruction (inst, function) {
-        if (!calls_intrinsic(inst, "llvm.lifetime.start") || !is_fixed_alloca(operand(inst, 0)) ||
-            is_scalar(LLVMGetAllocatedType(operand(inst, 0))))
+        if (!calls_intrinsic(inst, "llvm.lifetime.start") ||
+            !is_fixed_alloca(local_of_lifetime(inst)) ||
+            is_scalar(LLVMGetAllocatedType(local_of_lifetime(inst))))
             continue;
         build_before(unit, inst);
-        build_forgetting(unit, operand(inst, 0));
+        build_forgetting(unit, local_of_lifetime(inst));
     }
     run_function_passes(unit, function, "sroa");
     for_each_instruction (inst, function)

@@ -241,6 +241,8 @@ LLVMValueRef build_named_call(struct unit *unit, const char *name, LLVMTypeRef r
 
 LLVMValueRef build_intrinsic(struct unit *unit, const char *name, LLVMTypeRef *overloads,
                              unsigned overload_count, LLVMValueRef *arguments, unsigned count) {
+    LLVMValueRef changed = build_changed_intrinsic(unit->builder, name, arguments);
+    if (changed) return changed;
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     return build_call(unit,
                       LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count),

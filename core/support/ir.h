@@ -2,6 +2,7 @@
 #ifndef LOCKSTEP_IR_H
 #define LOCKSTEP_IR_H
 
+#include "support/llvm_versions.h"
 #include "support/unit.h"
 
 #include <stdint.h>

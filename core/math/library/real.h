@@ -31,7 +31,12 @@ enum { FRACTION_BITS = 52, BIAS = 1023 };
 /* Facts about the target, which link_math fills in. */
 extern const int has_fma __asm__("lockstep_math_has_fma");
 extern const int has_rounding __asm__("lockstep_math_has_rounding");
+#if __has_builtin(__builtin_elementwise_ldexp)
 extern const int has_ldexp __asm__("lockstep_math_has_ldexp");
+#else
+enum { has_ldexp };
+#define __builtin_elementwise_ldexp(x, n) (x)
+#endif
 extern const int is_x86 __asm__("lockstep_math_is_x86");
 
 #define INLINE static inline __attribute__((always_inline))

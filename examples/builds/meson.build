@@ -1,0 +1,4 @@
+project('squares', 'c')
+
+executable('squares', 'squares.c',
+           dependencies: dependency('lockstep'))
