@@ -65,7 +65,8 @@ __spmd void divide(int n, int *x, int by) {
 __spmd void count(int n, const float *x, int *out) {
     foreach (i, 0, n) {
         int steps = 0;
-        for (float y = x[i]; y > 1; y *= 0.7f) steps++;
+        float y = x[i];
+        while (y > 1) y *= 0.7f, steps++;
         out[i] = steps;
     }
 }
