@@ -24,6 +24,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},
     {STAGE_CPU, "long-blocks", cut_long_blocks},
     {STAGE_CPU, "optimise", optimise},
+    {STAGE_CPU, "lone-stores", scalarise_lone_stores},
     {STAGE_CPU, "masks", widen_masks},
     {STAGE_CPU, "counts", mask_counts},
     {STAGE_CPU, "shuffles", split_shuffles},
