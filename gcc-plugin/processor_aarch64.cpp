@@ -6,7 +6,7 @@ namespace lockstep {
 processor describe_processor() {
     bool has_vectors = !TARGET_ILP32 && !BYTES_BIG_ENDIAN && TARGET_SIMD;
     processor target = {has_vectors ? "aarch64-unknown-linux-gnu" : nullptr, "generic", "+neon"};
-    /* GCC keeps -fomit-frame-pointer in a variable that plugins cannot rely on. */
+    /* Unwinders on AArch64 expect frame records. */
     target.attributes = R"( "frame-pointer"="non-leaf")";
     /* The object is marked as protected, so all its code must be. */
     if (aarch64_enable_bti == 1) target.attributes += R"( "branch-target-enforcement")";
