@@ -7,11 +7,14 @@
 #include "normalise/normalise.h"
 
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
-    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) || loop->has_overlapping_updates) return;
+    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) ||
+        loop->has_overlapping_updates)
+        return;
     struct arena scratch = {0};
     bool has_loops = analyse_cfg(&scratch, loop->body)->loops.count;
     arena_free(&scratch);
     if (!has_loops) return;
-    run_function_passes(unit, loop->body, "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
+    run_function_passes(unit, loop->body,
+                        "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
     tidy_function(unit, loop->body);
 }

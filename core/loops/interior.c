@@ -256,18 +256,25 @@ static void examine_remainder(struct specialiser *specialiser, LLVMValueRef inst
 /* Mirrors interval_of. */
 static LLVMValueRef build_in_64_bits(struct sharing *sharing, LLVMValueRef value) {
     struct unit *unit = sharing->unit;
-    if (value == body_parameter(sharing->loop, BODY_X) || value == body_parameter(sharing->loop, BODY_Y))
-        return build_extended(unit, sharing->loop->flags, value == body_parameter(sharing->loop, BODY_Y), value);
-    if (is_leaf(sharing, value)) return LLVMBuildSExtOrBitCast(unit->builder, value, int_type(unit, 64), "");
+    if (value == body_parameter(sharing->loop, BODY_X) ||
+        value == body_parameter(sharing->loop, BODY_Y))
+        return build_extended(unit, sharing->loop->flags,
+                              value == body_parameter(sharing->loop, BODY_Y), value);
+    if (is_leaf(sharing, value))
+        return LLVMBuildSExtOrBitCast(unit->builder, value, int_type(unit, 64), "");
     LLVMValueRef first = build_in_64_bits(sharing, operand(value, 0));
-    return LLVMIsACastInst(value) ? first : LLVMBuildBinOp(unit->builder, opcode_of(value), first, build_in_64_bits(sharing, operand(value, 1)), "");
+    return LLVMIsACastInst(value)
+               ? first
+               : LLVMBuildBinOp(unit->builder, opcode_of(value), first,
+                                build_in_64_bits(sharing, operand(value, 1)), "");
 }
 
 /* An unsigned index may wrap round between two lanes. If it does not, it is linear in 64 bits. */
 static void examine_extension(struct specialiser *specialiser, LLVMValueRef inst) {
     struct sharing *sharing = specialiser->sharing;
     LLVMValueRef narrow = operand(inst, 0);
-    if (shape_of(sharing->shapes, inst).kind != SHAPE_MOSTLY_LINEAR || shape_of(sharing->shapes, narrow).kind != SHAPE_LINEAR || bits_of(inst) != 64 ||
+    if (shape_of(sharing->shapes, inst).kind != SHAPE_MOSTLY_LINEAR ||
+        shape_of(sharing->shapes, narrow).kind != SHAPE_LINEAR || bits_of(inst) != 64 ||
         !can_compare(specialiser, inst, narrow, LLVMConstNull(LLVMTypeOf(narrow))))
         return;
     resume_test(specialiser->test, sharing);
@@ -302,8 +309,10 @@ static void examine(struct specialiser *specialiser) {
     for_each (node, specialiser->sharing->shapes->cfg->nodes) {
         for_each_in_block (inst, (*node)->block) {
             enum combiner combiner;
-            if (LLVMIsASelectInst(inst)) examine_select(specialiser, inst);
- else if (LLVMIsAZExtInst(inst) || LLVMIsASExtInst(inst)) examine_extension(specialiser, inst);
+            if (LLVMIsASelectInst(inst))
+                examine_select(specialiser, inst);
+            else if (LLVMIsAZExtInst(inst) || LLVMIsASExtInst(inst))
+                examine_extension(specialiser, inst);
             else if (opcode_of(inst) == LLVMSRem || opcode_of(inst) == LLVMURem)
                 examine_remainder(specialiser, inst);
             else if (combiner_of(inst, &combiner) && combiner >= COMBINE_MIN)

@@ -129,7 +129,9 @@ void bind_to_target(struct unit *unit, LLVMValueRef function) {
     /* A frame grows with the gang, and must not reach past the stack's guard page unnoticed. */
     set_string_attribute(function, "probe-stack", "inline-asm");
     /* LLVM does not align the stack for spills alone, and half of them then cross a cache line. */
-    if (unit->isa->register_bytes > 16) LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, make_attribute(unit, "alignstack", unit->isa->register_bytes));
+    if (unit->isa->register_bytes > 16)
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                make_attribute(unit, "alignstack", unit->isa->register_bytes));
     /* Without these, x86 splits 512-bit vectors in two. */
     const char *bits = arena_printf(unit->arena, "%u", 8 * unit->isa->register_bytes);
     set_string_attribute(function, "min-legal-vector-width", bits);

@@ -142,7 +142,7 @@ static void fit_to_group(struct plan *plan) {
 static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
                                const struct profile *profile) {
     unsigned lanes = lanes_in_register(unit, profile);
-struct breadth breadth = choose_breadth(unit, profile, lanes);
+    struct breadth breadth = choose_breadth(unit, profile, lanes);
     struct plan plan = choose_whole_gang(unit, loop, profile, lanes, breadth.registers);
     if (!plan.reason) plan.reason = breadth.reason;
     if (loop->flags & FOREACH_SQUARE_GROUP) fit_to_group(&plan);

@@ -81,7 +81,9 @@ struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigne
     struct unit *unit = w->unit;
     struct shape shape = shape_of(w->shapes, pointer);
     if (shape.kind == SHAPE_LINEAR)
-        return (struct scattered){.base = scalar_of(w, pointer, row), .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1), .scale = shape.stride};
+        return (struct scattered){.base = scalar_of(w, pointer, row),
+                                  .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1),
+                                  .scale = shape.stride};
     struct peeler peeler = {.shapes = w->shapes};
     struct scattered places = take_apart(&peeler, pointer);
     if (!places.index_source) return (struct scattered){.index = vector_of(w, pointer, row)};
@@ -109,14 +111,23 @@ struct scattered in_even_steps(struct widener *w, struct scattered places, unsig
     struct unit *unit = w->unit;
     LLVMValueRef product = places.index_source;
     if (!product || opcode_of(product) != LLVMMul || bits_of(product) > 64) return places;
-    bool is_left = is_row_uniform(w->shapes, operand(product, 1)), is_narrow = bits_of(product) < 64;
+    bool is_left = is_row_uniform(w->shapes, operand(product, 1)),
+         is_narrow = bits_of(product) < 64;
     LLVMValueRef linear = operand(product, !is_left), factor = operand(product, is_left);
     struct shape shape = shape_of(w->shapes, linear);
-    if (shape.kind != SHAPE_LINEAR || !is_row_uniform(w->shapes, factor) || (is_narrow && (places.is_unsigned || !LLVMGetNSW(product) || !(shape.exact & EXACT_SIGNED))))
+    if (shape.kind != SHAPE_LINEAR || !is_row_uniform(w->shapes, factor) ||
+        (is_narrow &&
+         (places.is_unsigned || !LLVMGetNSW(product) || !(shape.exact & EXACT_SIGNED))))
         return places;
-    LLVMValueRef bytes = LLVMBuildMul(unit->builder, LLVMBuildSExtOrBitCast(unit->builder, scalar_of(w, factor, row), int_type(unit, 64), ""), const_i64(unit, places.scale), "");
-    return (struct scattered){.base = build_offset(unit, places.base, LLVMBuildMul(unit->builder, row_of(w, linear, row).scalar, bytes, "")),
-        .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1), .step = LLVMBuildMul(unit->builder, bytes, const_i64(unit, shape.stride), "")};
+    LLVMValueRef bytes = LLVMBuildMul(
+        unit->builder,
+        LLVMBuildSExtOrBitCast(unit->builder, scalar_of(w, factor, row), int_type(unit, 64), ""),
+        const_i64(unit, places.scale), "");
+    return (struct scattered){
+        .base = build_offset(unit, places.base,
+                             LLVMBuildMul(unit->builder, row_of(w, linear, row).scalar, bytes, "")),
+        .index = const_sequence(int_type(unit, 32), w->gang.lanes, 0, 1),
+        .step = LLVMBuildMul(unit->builder, bytes, const_i64(unit, shape.stride), "")};
 }
 
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index) {
@@ -124,7 +135,9 @@ LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef
     index = LLVMBuildIntCast2(unit->builder, index, shaped_like(index, int_type(unit, 64)),
                               !places.is_unsigned, "");
     if (places.step) {
-        LLVMValueRef step = kind_of(index) == LLVMVectorTypeKind ? build_splat(unit, places.step, lanes_of(index)) : places.step;
+        LLVMValueRef step = kind_of(index) == LLVMVectorTypeKind
+                                ? build_splat(unit, places.step, lanes_of(index))
+                                : places.step;
         return build_offset(unit, places.base, LLVMBuildMul(unit->builder, index, step, ""));
     }
     if (places.scale <= 0)
