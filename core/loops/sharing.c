@@ -105,12 +105,17 @@ static bool any_acts_per_lane(const struct shapes *shapes, value_list members) {
     return false;
 }
 
+static bool may_have_twin(const struct sharing *sharing, const struct family *family) {
+    return family->is_irregular || (!is_threaded(sharing) && !family->x_terms.count &&
+                                    (family->inner_terms.count || family->fixed_terms.count));
+}
+
 /* The index of "table[bin(x)] = table[bin(x)] + 1" is computed twice, and so may be that of "++".
  * If it branches, the load is in another family than the store. */
 static void add_twin_loads(const struct sharing *sharing, const struct family *family,
                            LLVMValueRef store, value_list *members) {
     for_each (other, sharing->families) {
-        if (*other == family || !(*other)->is_irregular || !(*other)->has_load) continue;
+        if (*other == family || !may_have_twin(sharing, *other) || !(*other)->has_load) continue;
         for_each (access, (*other)->accesses)
             if (!access->is_store && may_be_twins(address_of(access->inst), address_of(store)) &&
                 may_come_before(sharing->shapes->cfg, access->inst, store))
@@ -158,7 +163,8 @@ static void order_store(struct orderer *orderer, const struct family *family,
     }
     bool is_update = holds_update(shapes->cfg, members);
     unsigned certain = members.count;
-    if (!is_update && family->is_irregular) add_twin_loads(sharing, family, store->inst, &members);
+    if (!is_update && may_have_twin(sharing, family))
+        add_twin_loads(sharing, family, store->inst, &members);
     if (is_threaded(sharing)) {
         /* No atomic operation can stand for two addresses that may differ. */
         sharing->loop->is_serial |= members.count > certain;

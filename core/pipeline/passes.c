@@ -25,6 +25,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "long-blocks", cut_long_blocks},
     {STAGE_CPU, "optimise", optimise},
     {STAGE_CPU, "lone-stores", scalarise_lone_stores},
+    {STAGE_CPU, "high-products", fence_high_products},
     {STAGE_CPU, "masks", widen_masks},
     {STAGE_CPU, "counts", mask_counts},
     {STAGE_CPU, "shuffles", split_shuffles},

@@ -41,6 +41,20 @@ TRIAL(sums_of_products) {
     return wrapping;
 }
 
+TRIAL(high_bits_of_products) {
+    short words[ROOM], high[ROOM] = {0};
+    for (int i = 0; i < ROOM; i++) words[i] = (short)(in[i] * 661);
+    foreach (i, 0, n) {
+        high[i] = (short)((long long)words[i] * words[i + 1] >> 20);
+        high[i + 400] = (short)((long long)words[i] * 17 >> 32);
+        high[i + 800] = (short)(words[i] * words[i + 2] >> 20);
+        high[i + 1200] = (short)((uint64_t)(uint16_t)words[i] * (uint16_t)words[i + 3] >> 40);
+        high[i + 1600] = (short)((unsigned)(words[i] * words[i + 4]) >> 19);
+    }
+    for (int i = 0; i < ROOM; i++) out[i] = high[i];
+    return 0;
+}
+
 TRIAL(sums_of_bytes) {
     unsigned char p[ROOM];
     make_bytes(in, p);

@@ -47,6 +47,15 @@ TRIAL(update_around_an_allocation) {
     return 0;
 }
 
+static int slot_for(float x) { return (x > -1e9f && x < 1e9f ? (int)x : 0) & 1; }
+
+TRIAL(uniform_index_computed_twice) {
+    float x = real[0];
+    for (int i = ls_lane(); i < n; i += ls_gang_size()) out[slot_for(x)] = out[slot_for(x)] + 1;
+    foreach (i, 0, n) out[2 + slot_for(x)] = out[2 + slot_for(x)] + in[i];
+    return 0;
+}
+
 TRIAL(bit_field_in_a_plain_loop) {
     for (int i = ls_lane(); i < n; i += ls_gang_size()) {
         struct {
