@@ -30,24 +30,6 @@ const char *foreign_architecture(struct arena *arena, char **command) {
     return arena_printf(arena, "%.*s", (int)strcspn(triple, "-"), triple);
 }
 
-void add_link_flags(struct arena *arena, word_list *words, const char *prefix, char **command) {
-    const char *foreign = foreign_architecture(arena, command);
-    char *folder = foreign ? arena_printf(arena, "%s/lib/lockstep/%s", prefix, foreign)
-                           : arena_printf(arena, "%s/lib", prefix);
-    /* Most programs link without the runtime. */
-    if (access(folder, F_OK) != 0) return;
-    /* -Wl would split the folder's name at a comma. Neither an archive nor a linker with a sysroot
-     * finds libgomp by itself. */
-    char *flags[] = {arena_printf(arena, "-L%s", folder),
-                     "-Xlinker",
-                     arena_printf(arena, "-rpath=%s", folder),
-                     "-Wl,--push-state,--as-needed",
-                     "-llockstep",
-                     "-lgomp",
-                     "-Wl,--pop-state"};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) push(arena, *words, flags[i]);
-}
-
 static bool has_any(char **command, const char *const *flags) {
     for (char **word = command + 1; *word; word++)
         for (const char *const *flag = flags; *flag; flag++)
@@ -56,6 +38,25 @@ static bool has_any(char **command, const char *const *flags) {
 }
 
 #define HAS_ANY(command, ...) has_any(command, (const char *const[]){__VA_ARGS__, NULL})
+
+void add_link_flags(struct arena *arena, word_list *words, const char *prefix, char **command) {
+    const char *foreign = foreign_architecture(arena, command);
+    char *folder = foreign ? arena_printf(arena, "%s/lib/lockstep/%s", prefix, foreign)
+                           : arena_printf(arena, "%s/lib", prefix);
+    /* Most programs link without the runtime. */
+    if (access(folder, F_OK) != 0) return;
+    /* -Wl would split the folder's name at a comma. */
+    char *flags[] = {arena_printf(arena, "-L%s", folder), "-Xlinker",
+                     arena_printf(arena, "-rpath=%s", folder), "-Wl,--push-state,--as-needed",
+                     "-llockstep"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) push(arena, *words, flags[i]);
+    /* Neither an archive nor a linker with a sysroot finds libgomp by itself. Elsewhere it would
+     * take the calls that the application means for another OpenMP runtime. */
+    if ((foreign || HAS_ANY(command, "-static", "-static-pie")) &&
+        !HAS_ANY(command, "-fopenmp", "-fopenmp=libomp"))
+        push(arena, *words, "-lgomp");
+    push(arena, *words, "-Wl,--pop-state");
+}
 
 /* With a library on its command line, even `gcc -v` would try to link. */
 static bool has_input(char **command) {
