@@ -5,6 +5,8 @@
 
 __kernel void empty(PARAMETERS(int)) {}
 
+__kernel void launch_only(PARAMETERS(int)) {}
+
 __kernel void saxpy(PARAMETERS(float)) {
     int i = ls_global_id(0);
     if (i < n) out[i] = 2.5f * a[i] + b[i];
@@ -132,3 +134,12 @@ __kernel void black_scholes(PARAMETERS(float)) {
     float d = (logf(price / 100) + 0.065f * years) / spread;
     out[i] = price * normal_below(d) - 100 * expf(-0.02f * years) * normal_below(d - spread);
 }
+
+#ifdef ON_GPU
+/* The total stays a whole number that a float holds, so the order of the additions cannot matter.
+ */
+__kernel void tally(PARAMETERS(float)) {
+    int i = ls_global_id(0);
+    if (i < n) ls_atomic_add(out, a[i] + b[i] < 0.25f ? 1.0f : 0.0f);
+}
+#endif

@@ -1,18 +1,18 @@
 /* Usage: PROGRAM FOLDER SIDE [KERNEL]. Prints each kernel's name, its microseconds for one launch
- * on SIDE * SIDE elements, and a checksum of its output. SIDE is a multiple of 64. */
+ * on SIDE * SIDE elements, a checksum of its output, and its microseconds at the device's limits.
+ * SIDE is a multiple of 64. */
 #include "bench.h"
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum shape { FEW_GROUPS, LINE, SHORT_LINE, SIXTEENTHS, SQUARE, SMALL_SQUARE };
 enum { TRIALS = 9 };
 static const double SECONDS_PER_TRIAL = 0.02;
 
-#define ROW(name, type, shape) {#name, (type)0.5 != 0, shape},
+#define ROW(name, type, shape, ...) {#name, (type)0.5 != 0, shape},
 static const struct {
     const char *name;
     int is_floating;
@@ -55,16 +55,20 @@ static void *random_buffer(union word *words, size_t count, int is_floating, uin
 }
 
 static double seconds_for(const struct job *job, int launches) {
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    start_timing();
     for (int i = 0; i < launches; i++) {
         launch(job);
         /* The empty kernel measures the way there and back. */
         if (job->kernel == KERNEL_empty) wait_for_device();
     }
-    wait_for_device();
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    return (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+    return seconds_until_done();
+}
+
+static double seconds_at_limit(const struct job *job) {
+    double n = job->n, items = (double)job->items[0] * job->items[1];
+#define WORK(name, type, shape, bytes, operations) {bytes, operations},
+    const double work[][2] = {KERNELS(WORK)};
+    return least_seconds(items * work[job->kernel][0], items * work[job->kernel][1]);
 }
 
 static double best_seconds(const struct job *job) {
@@ -95,7 +99,8 @@ static void measure(enum kernel kernel, int side) {
         checksum += (double)(i % 61 + 1) * (is_floating ? (double)words[i].real : words[i].bits);
 
     job.out = new_buffer(words, bytes);
-    printf("%s %.4f %.17g\n", job.name, 1e6 * best_seconds(&job), checksum);
+    printf("%s %.4f %.17g %.4f\n", job.name, 1e6 * best_seconds(&job), checksum,
+           1e6 * seconds_at_limit(&job));
     read_and_free(words, job.a, bytes);
     read_and_free(words, job.b, bytes);
     read_and_free(words, job.out, bytes);

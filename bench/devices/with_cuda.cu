@@ -1,5 +1,7 @@
 #include "bench.h"
 
+#include <cuda.h>
+
 #define GLOBAL
 #define HELPER static __device__
 #define __kernel __global__
@@ -16,7 +18,16 @@ static void check(cudaError_t result) {
     if (result != cudaSuccess) fail(cudaGetErrorString(result));
 }
 
-void open_device(const char *) { check(cudaSetDevice(0)); }
+static decltype(&cuLaunchKernel) launch_kernel;
+static cudaFunction_t functions[KERNEL_COUNT];
+
+void open_device(const char *) {
+    check(cudaSetDevice(0));
+    check(cudaGetDriverEntryPointByVersion("cuLaunchKernel", (void **)&launch_kernel, 12000,
+                                           cudaEnableLegacyStream));
+#define FIND(name, ...) check(cudaGetFuncBySymbol(&functions[KERNEL_##name], (void *)name));
+    KERNELS(FIND)
+}
 
 void *new_buffer(const void *contents, size_t bytes) {
     void *buffer;
@@ -30,12 +41,13 @@ void read_and_free(void *contents, void *buffer, size_t bytes) {
     check(cudaFree(buffer));
 }
 
+/* Through the driver, which costs less than <<<>>>. */
 void launch(const struct job *job) {
-    dim3 group(job->group[0], job->group[1]), groups(job->items[0] / group.x, job->items[1] / group.y);
-#define LAUNCH(name, type, shape)                                                                  \
-    if (job->kernel == KERNEL_##name) name<<<groups, group>>>(job->n, (type *)job->a, (type *)job->b, (type *)job->out);
-    KERNELS(LAUNCH)
-    check(cudaPeekAtLastError());
+    void *arguments[] = {(void *)&job->n, (void *)&job->a, (void *)&job->b, (void *)&job->out};
+    const int *group = job->group;
+    if (launch_kernel(functions[job->kernel], job->items[0] / group[0], job->items[1] / group[1], 1,
+                      group[0], group[1], 1, 0, NULL, arguments, NULL))
+        fail("cuLaunchKernel failed");
 }
 
 void wait_for_device(void) { check(cudaDeviceSynchronize()); }

@@ -27,7 +27,7 @@ void read_and_free(void *contents, void *buffer, size_t bytes) {
 
 void launch(const struct job *job) {
     ls_grid grid = ls_grid2(job->items[0], job->items[1], job->group[0], job->group[1]);
-#define LAUNCH(name, type, shape)                                                                  \
+#define LAUNCH(name, ...)                                                                          \
     if (job->kernel == KERNEL_##name)                                                              \
         check(ls_launch(device, grid, name(job->n, job->a, job->b, job->out)) == LS_OK);
     KERNELS(LAUNCH)
