@@ -2,7 +2,9 @@
  * it works on any thread and leaves the application's own current context alone. */
 #include "cuda_device.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct cuda *state_of(const ls_device *device) { return device->state; }
 static const struct cuda_driver *driver_of(const ls_device *device) {
@@ -31,6 +33,7 @@ static cuda_enum read_limits(ls_device *device) {
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, 1},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, 1},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared_bytes, 1},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &state_of(device)->multiprocessors, 1},
         /* The attributes for y and z follow that for x. */
         {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, device->largest_group, 3},
         {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, device->most_groups, 3},
@@ -63,7 +66,10 @@ static ls_status cuda_open(ls_device *device, int index) {
     if (!driver) return LS_ERROR_DEVICE;
     struct cuda *cuda = device->state = malloc(sizeof *cuda);
     if (!cuda) return lsi_fail(LS_ERROR_MEMORY, "cannot open '%s': out of memory", device->name);
-    *cuda = (struct cuda){.driver = driver, .modules_lock = PTHREAD_MUTEX_INITIALIZER};
+    const char *bundles = getenv("LOCKSTEP_BUNDLES");
+    *cuda = (struct cuda){.driver = driver,
+                          .always_bundles = bundles && strcmp(bundles, "always") == 0,
+                          .modules_lock = PTHREAD_MUTEX_INITIALIZER};
     ls_status status = connect_device(device, index);
     if (status != LS_OK) free(cuda);
     return status;
@@ -123,18 +129,57 @@ static ls_status cuda_close_stream(ls_device *device, void *stream) {
     return lsi_cuda_check(device, IN_CONTEXT(device, cuStreamDestroy_v2(stream)), "close a stream");
 }
 
-static ls_status launch_in_context(ls_device *device, const struct kernel_descriptor *kernel,
-                                   const struct checked_grid *grid, const void *arguments) {
-    cuda_function function = NULL;
-    ls_status status = lsi_cuda_find_function(device, kernel, grid, &function);
-    if (status != LS_OK) return status;
-    size_t bytes = kernel->argument_bytes;
+static ls_status launch_function(ls_device *device, const char *name, cuda_function function,
+                                 const struct checked_grid *grid, const void *arguments,
+                                 size_t bytes) {
     void *packed[] = {(void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, (void *)arguments,
                       (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &bytes, NULL};
     cuda_enum result = driver_of(device)->cuLaunchKernel(
         function, grid->count[0], grid->count[1], grid->count[2], grid->size[0], grid->size[1],
         grid->size[2], grid->shared_bytes, grid->stream, NULL, bytes ? packed : NULL);
-    return lsi_cuda_check(device, result, "launch '%s'", kernel->name);
+    return lsi_cuda_check(device, result, "launch '%s'", name);
+}
+
+/* Whether the bundled entry can run this launch, and should. If so, `fewer` is its grid. */
+static bool suits_bundles(const struct cuda *cuda, const struct kernel_descriptor *kernel,
+                          const unsigned char *arguments, struct checked_grid *fewer) {
+    /* A bundle at the edge runs its members in turn, so there must be few of those. */
+    enum { FEWEST_WITH_EDGE = 8 };
+    if (kernel->bytes < sizeof *kernel || !kernel->bundled || fewer->shared_bytes) return false;
+    const struct bundled_entry *entry = kernel->bundled;
+    for (size_t i = 0; i < kernel->argument_bytes; i++)
+        if (arguments[i] & entry->clear_bits[i]) return false;
+    double threads = (double)fewer->count[2] * fewer->size[2];
+    bool is_ragged = false;
+    for (int d = 0; d < 2; d++) {
+        int count = (fewer->count[d] - 1) / entry->groups[d] + 1;
+        if ((long long)count * entry->groups[d] * fewer->size[d] > INT_MAX) return false;
+        is_ragged |= fewer->count[d] % entry->groups[d] && count < FEWEST_WITH_EDGE;
+        threads *= (double)count * fewer->size[d];
+        fewer->count[d] = count;
+    }
+    return cuda->always_bundles ||
+           (!is_ragged && threads >= (double)entry->fewest_threads * cuda->multiprocessors);
+}
+
+static ls_status launch_in_context(ls_device *device, const struct kernel_descriptor *kernel,
+                                   const struct checked_grid *grid, const void *arguments) {
+    cuda_function function = NULL;
+    struct checked_grid fewer = *grid;
+    ls_status status = LS_OK;
+    if (suits_bundles(state_of(device), kernel, arguments, &fewer))
+        status = lsi_cuda_find_bundled(device, kernel, grid, &function);
+    if (function) {
+        int32_t words[MOST_BUNDLE_ARGUMENT_BYTES / sizeof(int32_t) + 2];
+        size_t used = (kernel->argument_bytes + sizeof *words - 1) / sizeof *words;
+        memcpy(words, arguments, kernel->argument_bytes);
+        words[used++] = grid->count[0];
+        words[used++] = grid->count[1];
+        return launch_function(device, kernel->name, function, &fewer, words, used * sizeof *words);
+    }
+    if (status == LS_OK) status = lsi_cuda_find_function(device, kernel, grid, &function);
+    if (status != LS_OK) return status;
+    return launch_function(device, kernel->name, function, grid, arguments, kernel->argument_bytes);
 }
 
 static ls_status cuda_launch(ls_device *device, const struct kernel_descriptor *kernel,

@@ -82,17 +82,17 @@ static ls_status find_module(ls_device *device, const struct kernel_descriptor *
 }
 
 static ls_status find_function(ls_device *device, const struct kernel_descriptor *kernel,
-                               bool is_lean, struct loaded_function **found) {
+                               const char *symbol, bool is_lean, struct loaded_function **found) {
     struct loaded_module *module = NULL;
     ls_status status = find_module(device, kernel, is_lean, &module);
     if (!module) return status;
     for (*found = module->functions; *found; *found = (*found)->next)
-        if (strcmp((*found)->symbol, kernel->gpu_symbol) == 0) return LS_OK;
+        if (strcmp((*found)->symbol, symbol) == 0) return LS_OK;
 
-    size_t symbol_bytes = strlen(kernel->gpu_symbol) + 1;
+    size_t symbol_bytes = strlen(symbol) + 1;
     struct loaded_function *function = calloc(1, sizeof *function + symbol_bytes);
     if (!function) return refuse_for_memory(device);
-    memcpy(function->symbol, kernel->gpu_symbol, symbol_bytes);
+    memcpy(function->symbol, symbol, symbol_bytes);
     const struct cuda_driver *driver = ((struct cuda *)device->state)->driver;
     cuda_enum result =
         driver->cuModuleGetFunction(&function->handle, module->handle, function->symbol);
@@ -124,14 +124,29 @@ static ls_status allow_shared_memory(ls_device *device, struct loaded_function *
     return lsi_cuda_check(device, result, "reserve %zu bytes of shared memory", dynamic_bytes);
 }
 
+static bool holds_group(const struct loaded_function *function, const struct checked_grid *grid) {
+    return grid->size[0] * grid->size[1] * grid->size[2] <= function->largest_group;
+}
+
+ls_status lsi_cuda_find_bundled(ls_device *device, const struct kernel_descriptor *kernel,
+                                const struct checked_grid *grid, cuda_function *handle) {
+    struct cuda *cuda = device->state;
+    struct loaded_function *function = NULL;
+    pthread_mutex_lock(&cuda->modules_lock);
+    ls_status status = find_function(device, kernel, kernel->bundled->symbol, false, &function);
+    if (function && holds_group(function, grid)) *handle = function->handle;
+    pthread_mutex_unlock(&cuda->modules_lock);
+    return status;
+}
+
 ls_status lsi_cuda_find_function(ls_device *device, const struct kernel_descriptor *kernel,
                                  const struct checked_grid *grid, cuda_function *handle) {
     struct cuda *cuda = device->state;
     struct loaded_function *function = NULL;
     pthread_mutex_lock(&cuda->modules_lock);
-    ls_status status = find_function(device, kernel, false, &function);
-    if (function && grid->size[0] * grid->size[1] * grid->size[2] > function->largest_group)
-        status = find_function(device, kernel, true, &function);
+    ls_status status = find_function(device, kernel, kernel->gpu_symbol, false, &function);
+    if (function && !holds_group(function, grid))
+        status = find_function(device, kernel, kernel->gpu_symbol, true, &function);
     if (function && status == LS_OK) {
         status = allow_shared_memory(device, function, grid->shared_bytes);
         *handle = function->handle;

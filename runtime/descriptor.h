@@ -11,6 +11,8 @@ enum {
     ARGUMENT_ALIGNMENT = 16,
     /* Of each block of memory that run_groups is given. */
     SCRATCH_ALIGNMENT = 256,
+    /* A kernel with more has no bundled entry. */
+    MOST_BUNDLE_ARGUMENT_BYTES = 256,
 };
 
 enum image_kind { IMAGE_PTX = 1 };
@@ -36,6 +38,18 @@ struct group_box {
 typedef const char *group_runner(const void *arguments, const struct group_box *box, void *shared,
                                  void *dynamic_shared, void *saved);
 
+/* A second GPU entry, each of whose groups does the work of several. After the kernel's arguments,
+ * it takes the grid's numbers of groups in x and y, as two int32_t. */
+struct bundled_entry {
+    const char *symbol;
+    /* The bits that must be clear in each byte of the arguments. */
+    const unsigned char *clear_bits;
+    /* How many groups become one, in x and y. */
+    int32_t groups[2];
+    /* With fewer threads for each multiprocessor, the plain entry is faster. */
+    int32_t fewest_threads;
+};
+
 struct kernel_descriptor {
     uint32_t version;
     /* Of this struct, as its writer knew it. */
@@ -52,6 +66,9 @@ struct kernel_descriptor {
     const struct gpu_image *const *images;
     const char *gpu_symbol;
     uint64_t argument_bytes;
+
+    /* May be null, or lie past `bytes`. */
+    const struct bundled_entry *bundled;
 };
 
 /* A kernel's entry calls this, to carry out the thread's pending ls_launch. */

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include <limits.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -107,7 +108,8 @@ bool lsi_check_grid(struct launch *launch, uint64_t static_shared_bytes) {
 
 void __lockstep_launch(const struct kernel_descriptor *kernel, const void *arguments) {
     struct launch *launch = current_launch;
-    bool is_readable = kernel->version == DESCRIPTOR_VERSION && kernel->bytes >= sizeof *kernel;
+    bool is_readable = kernel->version == DESCRIPTOR_VERSION &&
+                       kernel->bytes >= offsetof(struct kernel_descriptor, bundled);
     if (!launch || launch->phase == LAUNCH_ENDED)
         lsi_abort("the kernel '%s' was called outside ls_launch", kernel->name);
     if (!is_readable) {

@@ -1,6 +1,7 @@
 /* For each architecture: copy the module, give each kernel an entry, lower, optimise and emit.
  * LLVM's back ends infer address spaces, once the pointers' origins are in plain view. */
 #include "gpu/gpu.h"
+#include "kernel/bundle.h"
 #include "math/link.h"
 #include "options/options.h"
 #include "pipeline/dump.h"
@@ -80,7 +81,7 @@ static void add_parameter_attribute(struct unit *unit, LLVMValueRef function, un
 static LLVMValueRef receive_argument(struct unit *unit, const struct kernel *kernel, unsigned i,
                                      LLVMValueRef entry, unsigned position) {
     const struct argument *argument = &kernel->arguments[i];
-    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel->stub, i));
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel->body, i));
     LLVMValueRef parameter = LLVMGetParam(entry, position);
     if (passes_as_value(unit, argument, type)) {
         /* LLVM would take `restrict` to mean that other work-items do not write there either. */
@@ -88,6 +89,12 @@ static LLVMValueRef receive_argument(struct unit *unit, const struct kernel *ker
             LLVMGetEnumAttributeAtIndex(kernel->stub, i + 1, attribute_kind("noalias"));
         if (is_restrict && !kernel->has_barrier && !kernel->observes_lanes)
             add_parameter_attribute(unit, entry, position, "noalias", 0);
+        unsigned multiple =
+            i < LLVMCountParams(kernel->stub) && kernel->multiples ? kernel->multiples[i] : 0;
+        if (!multiple) return parameter;
+        if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)
+            return LLVMBuildAnd(unit->builder, parameter, const_int(type, -(int64_t)multiple), "");
+        add_parameter_attribute(unit, entry, position, "align", multiple);
         return parameter;
     }
     LLVMTypeRef bytes = LLVMArrayType2(int_type(unit, 8), argument->bytes);
@@ -181,20 +188,25 @@ static void lower_private_atomics(struct unit *unit) {
 
 static void lower_module(struct unit *unit, const struct gpu_target *target, kernel_list kernels) {
     for_each (kernel, kernels) {
-        check_sizes(unit, target, kernel);
+        if (!kernel->multiples) check_sizes(unit, target, kernel);
         place_shared_variables(unit, target, kernel, body_in(unit, kernel));
         add_entry(unit, target, kernel, body_in(unit, kernel));
     }
     keep_only_entries(unit, target);
     lower_library_calls(unit, target);
     link_math(unit);
-    for_each (kernel, kernels) check_for_gpu(unit, target, kernel, body_in(unit, kernel));
+    for_each (kernel, kernels)
+        if (!kernel->multiples) check_for_gpu(unit, target, kernel, body_in(unit, kernel));
     if (unit->error_count) return;
     for_each (kernel, kernels)
         if (kernel->observes_lanes) lower_lane_builtins(unit, target, body_in(unit, kernel));
     lower_gpu_builtins(unit, target);
+    for_each (kernel, kernels)
+        if (prepare_gpu_loops(unit, kernel, body_in(unit, kernel)))
+            target->allow_more_registers(LLVMGetNamedFunction(unit->module, kernel->gpu_symbol));
     run_module_passes(unit, "default<O3>");
     lower_private_atomics(unit);
+    combine_atomics(unit, target);
     /* The optimiser forms intrinsics of its own, and a back end aborts on one that it lacks. */
     for_each (kernel, kernels)
         check_for_gpu(unit, target, kernel, LLVMGetNamedFunction(unit->module, kernel->gpu_symbol));
@@ -266,16 +278,33 @@ static const struct gpu_target *target_for(struct unit *unit, const char *archit
     return NULL;
 }
 
+/* The kernels, and after them the bundled form of each that has one. */
+static kernel_list with_bundles(struct unit *unit, kernel_list kernels) {
+    kernel_list all = {0};
+    for_each (kernel, kernels) push(unit->arena, all, *kernel);
+    for_each (kernel, kernels) {
+        if (unit->options->bundles != BUNDLES_NONE) kernel->bundle = plan_bundle(unit, kernel);
+        if (!kernel->bundle) continue;
+        struct kernel bundled = build_bundled_kernel(unit, kernel->bundle, true);
+        bundled.gpu_symbol = kernel->bundle_symbol =
+            arena_printf(unit->arena, "%s_bundled", kernel->gpu_symbol);
+        bundled.multiples = kernel->bundle->multiples;
+        push(unit->arena, all, bundled);
+    }
+    return all;
+}
+
 image_list compile_for_gpus(struct unit *unit, kernel_list kernels) {
     image_list images = {0};
     if (unit->options->no_gpu) return images;
     name_list architectures = unit->options->gpus;
     if (!architectures.count) push(unit->arena, architectures, DEFAULT_ARCHITECTURE);
     for_each (kernel, kernels) kernel->gpu_symbol = symbol_for(unit, kernel, kernel - kernels.at);
+    kernel_list entries = with_bundles(unit, kernels);
 
     for_each (architecture, architectures) {
         const struct gpu_target *target = target_for(unit, *architecture, kernels.at[0].stub);
-        const char *text = target ? compile_copy(unit, target, *architecture, kernels) : NULL;
+        const char *text = target ? compile_copy(unit, target, *architecture, entries) : NULL;
         if (!text) break;
         if (unit->options->dump_directory)
             dump_text(unit,
@@ -287,5 +316,6 @@ image_list compile_for_gpus(struct unit *unit, kernel_list kernels) {
         push(unit->arena, images,
              {target->image_kind, number, hash_of(text), strlen(text) + 1, text});
     }
+    for (unsigned i = kernels.count; i < entries.count; i++) LLVMDeleteFunction(entries.at[i].body);
     return images;
 }

@@ -38,6 +38,8 @@ struct gpu_target {
     LLVMValueRef (*build_ballot)(struct unit *unit, LLVMValueRef lanes, LLVMValueRef condition);
     LLVMValueRef (*build_shuffle)(struct unit *unit, LLVMValueRef lanes, LLVMValueRef word,
                                   LLVMValueRef source);
+    /* Those that happen to be running together. */
+    LLVMValueRef (*build_present_lanes)(struct unit *unit);
     /* Lets them see each other's stores. */
     void (*build_lane_fence)(struct unit *unit, LLVMValueRef lanes);
 
@@ -45,6 +47,8 @@ struct gpu_target {
     LLVMValueRef (*build_print)(struct unit *unit, LLVMValueRef format, LLVMValueRef values);
     /* Takes the arguments of __assert_fail. */
     void (*build_failed_assertion)(struct unit *unit, LLVMValueRef call);
+    /* Lets an entry have as many registers as the largest group leaves it. */
+    void (*allow_more_registers)(LLVMValueRef entry);
     /* Its own intrinsics, and the functions that its driver supplies. */
     bool (*provides)(const char *function);
 };
@@ -60,6 +64,9 @@ void check_for_gpu(struct unit *unit, const struct gpu_target *target, const str
 struct map rejoin_lanes(struct unit *unit, const struct gpu_target *target, LLVMValueRef body);
 void lower_lane_builtins(struct unit *unit, const struct gpu_target *target, LLVMValueRef body);
 void lower_gpu_builtins(struct unit *unit, const struct gpu_target *target);
+/* Returns whether it asked for a loop to be unrolled. */
+bool prepare_gpu_loops(struct unit *unit, const struct kernel *kernel, LLVMValueRef body);
+void combine_atomics(struct unit *unit, const struct gpu_target *target);
 
 /* Whether other lanes take part in it. */
 bool acts_across_lanes(LLVMValueRef inst);

@@ -78,6 +78,16 @@ static LLVMValueRef exclusive_scan(const struct warp *warp, enum combiner combin
     return LLVMBuildSelect(unit->builder, is_lane(unit, link), below, nothing, "");
 }
 
+static LLVMValueRef reduce_full_warp(const struct warp *warp, enum combiner combiner,
+                                     LLVMValueRef total) {
+    struct unit *unit = warp->unit;
+    for (unsigned span = GPU_GANG / 2; span; span /= 2) {
+        LLVMValueRef partner = LLVMBuildXor(unit->builder, warp->lane, const_i32(unit, span), "");
+        total = build_combine(unit, combiner, total, shuffle(warp, total, partner));
+    }
+    return total;
+}
+
 /* A full warp needs only half the shuffles. */
 static LLVMValueRef reduce(const struct warp *warp, enum combiner combiner, LLVMValueRef call) {
     struct unit *unit = warp->unit;
@@ -92,11 +102,7 @@ static LLVMValueRef reduce(const struct warp *warp, enum combiner combiner, LLVM
                     partial);
 
     build_at_end(unit, full);
-    LLVMValueRef total = operand(call, 0);
-    for (unsigned span = GPU_GANG / 2; span; span /= 2)
-        total = build_combine(
-            unit, combiner, total,
-            shuffle(&all, total, LLVMBuildXor(builder, warp->lane, const_i32(unit, span), "")));
+    LLVMValueRef total = reduce_full_warp(&all, combiner, operand(call, 0));
     LLVMBuildBr(builder, rest);
 
     build_at_end(unit, partial);
@@ -149,4 +155,64 @@ void lower_lane_builtins(struct unit *unit, const struct gpu_target *target, LLV
                             build_builtin(unit, BUILTIN_LANE, int_type(unit, 32), NULL, 0)};
         replace_instruction(use->call, lower(&warp, use->call));
     }
+}
+
+/* The driver combines the additions of integers itself. */
+static bool adds_to_common_total(LLVMValueRef inst) {
+    if (!LLVMIsAAtomicRMWInst(inst) || LLVMGetAtomicRMWBinOp(inst) != LLVMAtomicRMWBinOpFAdd ||
+        !is_unused(inst) || LLVMGetVolatile(inst))
+        return false;
+    LLVMValueRef address = operand(inst, 0);
+    for (; opcode_of(address) == LLVMGetElementPtr; address = operand(address, 0))
+        for (unsigned i = 1; i < operand_count(address); i++)
+            if (!LLVMIsConstant(operand(address, i))) return false;
+    return LLVMIsAArgument(address);
+}
+
+/* A full warp makes one update, of its sum. */
+static void combine_in_warp(struct unit *unit, const struct gpu_target *target,
+                            LLVMValueRef update) {
+    LLVMBasicBlockRef head = block_of(update);
+    LLVMBasicBlockRef rest = split_before(unit, LLVMGetNextInstruction(update));
+    LLVMBasicBlockRef updating = split_before(unit, update);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
+    build_at_end(unit, head);
+    struct warp all = {unit, target, const_i32(unit, -1),
+                       build_intrinsic(unit, target->readers[BUILTIN_LANE], NULL, 0, NULL, 0)};
+    LLVMBasicBlockRef full = LLVMInsertBasicBlockInContext(unit->context, updating, "full");
+    LLVMValueRef present = target->build_present_lanes(unit), own = operand(update, 1);
+    LLVMBuildCondBr(unit->builder, LLVMBuildICmp(unit->builder, LLVMIntEQ, present, all.lanes, ""),
+                    full, updating);
+    build_at_end(unit, full);
+    LLVMValueRef total = reduce_full_warp(&all, COMBINE_ADD, own);
+    LLVMBuildCondBr(unit->builder, LLVMBuildIsNull(unit->builder, all.lane, ""), updating, rest);
+    build_before(unit, update);
+    LLVMValueRef added = LLVMBuildPhi(unit->builder, LLVMTypeOf(own), "");
+    add_incoming(added, own, head);
+    add_incoming(added, total, full);
+    LLVMSetOperand(update, 1, added);
+}
+
+/* A bundle's members make their updates one straight after another. */
+static bool merge_into_next(struct unit *unit, LLVMValueRef update) {
+    LLVMValueRef next = LLVMGetNextInstruction(update);
+    if (!adds_to_common_total(next) || operand(next, 0) != operand(update, 0) ||
+        LLVMTypeOf(next) != LLVMTypeOf(update))
+        return false;
+    build_before(unit, next);
+    LLVMSetOperand(next, 1, build_combine(unit, COMBINE_ADD, operand(update, 1), operand(next, 1)));
+    LLVMInstructionEraseFromParent(update);
+    return true;
+}
+
+void combine_atomics(struct unit *unit, const struct gpu_target *target) {
+    value_list updates = {0};
+    for_each_function (function, unit->module) {
+        /* Only an entry's parameters are the same in all lanes. */
+        if (LLVMGetFunctionCallConv(function) != target->kernel_convention) continue;
+        for_each_instruction (inst, function)
+            if (adds_to_common_total(inst)) push(unit->arena, updates, inst);
+    }
+    for_each (update, updates)
+        if (!merge_into_next(unit, *update)) combine_in_warp(unit, target, *update);
 }

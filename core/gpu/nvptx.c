@@ -49,6 +49,10 @@ static LLVMValueRef build_shuffle(struct unit *unit, LLVMValueRef lanes, LLVMVal
                            VALUES(lanes, word, source, const_i32(unit, GPU_GANG - 1)));
 }
 
+static LLVMValueRef build_present_lanes(struct unit *unit) {
+    return build_intrinsic(unit, "llvm.nvvm.activemask", NULL, 0, NULL, 0);
+}
+
 static void build_lane_fence(struct unit *unit, LLVMValueRef lanes) {
     build_intrinsic(unit, "llvm.nvvm.bar.warp.sync", NULL, 0, &lanes, 1);
 }
@@ -62,6 +66,12 @@ static void build_failed_assertion(struct unit *unit, LLVMValueRef call) {
     build_named_call(unit, "__assertfail", void_type(unit),
                      VALUES(operand(call, 0), operand(call, 1), operand(call, 2), operand(call, 3),
                             character_size));
+}
+
+/* Otherwise the driver keeps to 32, by waiting for each load before it starts the next. */
+static void allow_more_registers(LLVMValueRef entry) {
+    set_string_attribute(entry, "nvvm.maxntid", "1024");
+    set_string_attribute(entry, "nvvm.minctasm", "1");
 }
 
 static bool provides(const char *function) {
@@ -93,8 +103,10 @@ const struct gpu_target nvptx_target = {
     .build_simple = build_simple,
     .build_ballot = build_ballot,
     .build_shuffle = build_shuffle,
+    .build_present_lanes = build_present_lanes,
     .build_lane_fence = build_lane_fence,
     .build_print = build_print,
     .build_failed_assertion = build_failed_assertion,
+    .allow_more_registers = allow_more_registers,
     .provides = provides,
 };

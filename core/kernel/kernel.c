@@ -1,6 +1,8 @@
 #include "kernel/kernel.h"
 #include "front/builtins.h"
 #include "gpu/gpu.h"
+#include "kernel/bundle.h"
+#include "options/options.h"
 #include "support/edit.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -58,6 +60,15 @@ static kernel_list find_kernels(struct unit *unit) {
     return kernels;
 }
 
+/* No faster, but it lets the transformation be tested without a GPU. */
+static void bundle_for_cpu(struct unit *unit, struct kernel *kernel) {
+    const struct bundle *bundle = plan_bundle(unit, kernel);
+    if (!bundle) return;
+    struct kernel bundled = build_bundled_kernel(unit, bundle, false);
+    LLVMDeleteFunction(kernel->body);
+    *kernel = bundled;
+}
+
 static void compile_each(struct unit *unit, kernel_list kernels) {
     for_each (kernel, kernels) lay_out_arguments(unit, kernel);
     prepare_bodies(unit, kernels);
@@ -65,6 +76,8 @@ static void compile_each(struct unit *unit, kernel_list kernels) {
     for_each (kernel, kernels) refuse_divergent_barriers(unit, kernel);
     if (unit->error_count) return;
     image_list images = compile_for_gpus(unit, kernels);
+    if (unit->options->bundles == BUNDLES_ALL)
+        for_each (kernel, kernels) bundle_for_cpu(unit, kernel);
     for_each (kernel, kernels) build_group_runner(unit, kernel);
     if (unit->error_count) return;
     for_each (kernel, kernels) LLVMDeleteFunction(kernel->body);

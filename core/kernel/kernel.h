@@ -41,6 +41,10 @@ struct kernel {
 
     /* The rest is for the descriptor. */
     const char *gpu_symbol;
+    /* How a GPU may bundle it, or null; and in the kernel that does so, what it assumes. */
+    const struct bundle *bundle;
+    const char *bundle_symbol;
+    const unsigned *multiples;
     LLVMValueRef run_groups;
     uint64_t saved_bytes, saved_item_bytes;
 };
@@ -61,6 +65,10 @@ void refuse_divergent_barriers(struct unit *unit, const struct kernel *kernel);
 void build_group_runner(struct unit *unit, struct kernel *kernel);
 void build_stubs(struct unit *unit, kernel_list kernels, image_list images);
 
+/* Gives a body in SSA form, with its __groupshared variables pinned, the form of a prepared one. */
+void finish_body(struct unit *unit, struct kernel *kernel);
+
+unsigned count_instructions(LLVMValueRef function);
 unsigned count_allocas(LLVMValueRef function);
 uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
 /* Whether it loads from a fixed place in an indirect argument, which may be done at any time. */

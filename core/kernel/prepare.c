@@ -53,7 +53,7 @@ static const struct reach *reach_of(struct unit *unit, struct map *known, LLVMVa
     return reach;
 }
 
-static unsigned count_instructions(LLVMValueRef function) {
+unsigned count_instructions(LLVMValueRef function) {
     unsigned count = 0;
     for_each_instruction (inst, function) count++;
     return count;
@@ -141,7 +141,6 @@ static void merge_shared_variables(struct unit *unit, struct kernel *kernel) {
         else if (builtin_of(inst) == BUILTIN_GROUPSHARED_LOCAL)
             push(unit->arena, pins, inst);
     }
-    kernel->shared_offsets = new_array(unit->arena, uint64_t, pins.count);
     for_each (pin, pins) {
         LLVMValueRef local = operand(*pin, 0), first = map_get(&first_copy, operand(*pin, 1));
         if (first) {
@@ -152,9 +151,6 @@ static void merge_shared_variables(struct unit *unit, struct kernel *kernel) {
         map_set(&first_copy, operand(*pin, 1), local);
         /* With its address given away from the start, LLVM assumes nothing of its contents. */
         move_before(unit, *pin, LLVMGetNextInstruction(local));
-        uint64_t offset = round_up(kernel->shared_bytes, LLVMGetAlignment(local));
-        kernel->shared_offsets[kernel->shared.count] = offset;
-        kernel->shared_bytes = offset + fixed_alloca_bytes(unit, local);
         push(unit->arena, kernel->shared, local);
     }
 }
@@ -279,8 +275,6 @@ unsigned count_allocas(LLVMValueRef function) {
 
 static void simplify(struct unit *unit, const struct kernel *kernel) {
     LLVMValueRef body = kernel->body;
-    run_function_passes(unit, body, "scalarizer<load-store>,sroa");
-    protect_arguments(unit, kernel);
     tidy_function(unit, body);
     /* Unrolling turns a small array into values, which cross barriers and lanes far more cheaply.
      */
@@ -326,6 +320,22 @@ static void isolate_barriers(struct unit *unit, struct kernel *kernel) {
     while (barriers.count) isolate_barrier(unit, barriers.at[--barriers.count]);
 }
 
+static void lay_out_shared_variables(struct unit *unit, struct kernel *kernel) {
+    kernel->shared_offsets = new_array(unit->arena, uint64_t, kernel->shared.count);
+    kernel->shared_bytes = 0;
+    for (unsigned i = 0; i < kernel->shared.count; i++) {
+        LLVMValueRef local = kernel->shared.at[i];
+        kernel->shared_offsets[i] = round_up(kernel->shared_bytes, LLVMGetAlignment(local));
+        kernel->shared_bytes = kernel->shared_offsets[i] + fixed_alloca_bytes(unit, local);
+    }
+}
+
+void finish_body(struct unit *unit, struct kernel *kernel) {
+    lay_out_shared_variables(unit, kernel);
+    simplify(unit, kernel);
+    isolate_barriers(unit, kernel);
+}
+
 void prepare_bodies(struct unit *unit, kernel_list kernels) {
     for_each_function (function, unit->module)
         for_each_instruction (inst, function)
@@ -341,7 +351,8 @@ void prepare_bodies(struct unit *unit, kernel_list kernels) {
         merge_shared_variables(unit, kernel);
         drop_needless_markers(unit, kernel->body);
         serialise_foreach_loops(unit, kernel->body);
-        simplify(unit, kernel);
-        isolate_barriers(unit, kernel);
+        run_function_passes(unit, kernel->body, "scalarizer<load-store>,sroa");
+        protect_arguments(unit, kernel);
+        finish_body(unit, kernel);
     }
 }

@@ -1,6 +1,6 @@
 /* What the runtime sees of a kernel: its block of arguments, its descriptor, and the stub that
  * packs the one and passes the other. */
-#include "kernel/kernel.h"
+#include "kernel/bundle.h"
 #include "support/edit.h"
 
 #include <stdlib.h>
@@ -106,6 +106,25 @@ static LLVMValueRef embed_images(struct unit *unit, image_list images, LLVMValue
                         LLVMConstArray2(pointer_type(unit), globals.at, globals.count));
 }
 
+/* The fields are those of struct bundled_entry. */
+static LLVMValueRef add_bundled_entry(struct unit *unit, const struct kernel *kernel) {
+    /* Where threads loop, an uneven share of groups for each multiprocessor costs more. */
+    enum { FEWEST_THREADS = 384, FEWEST_LOOPING_THREADS = 768 };
+    const struct bundle *bundle = kernel->bundle;
+    if (!bundle) return LLVMConstNull(pointer_type(unit));
+    unsigned char clear_bits[MOST_BUNDLE_ARGUMENT_BYTES] = {0};
+    /* All hosts are little-endian. */
+    for (unsigned i = 0; i < LLVMCountParams(kernel->stub); i++)
+        if (bundle->multiples[i])
+            clear_bits[kernel->arguments[i].offset] = bundle->multiples[i] - 1;
+    LLVMValueRef symbol = add_text(unit, kernel->bundle_symbol);
+    LLVMValueRef bits = add_bytes(unit, "kernel.bits", clear_bits, kernel->argument_bytes);
+    return add_struct(
+        unit, "kernel.bundled",
+        VALUES(symbol, bits, const_i32(unit, bundle->size[0]), const_i32(unit, bundle->size[1]),
+               const_i32(unit, bundle->has_loop ? FEWEST_LOOPING_THREADS : FEWEST_THREADS)));
+}
+
 /* The fields are those of struct kernel_descriptor. */
 static LLVMValueRef add_descriptor(struct unit *unit, const struct kernel *kernel,
                                    LLVMValueRef images) {
@@ -120,6 +139,7 @@ static LLVMValueRef add_descriptor(struct unit *unit, const struct kernel *kerne
         images,
         add_text(unit, kernel->gpu_symbol),
         const_i64(unit, (int64_t)kernel->argument_bytes),
+        add_bundled_entry(unit, kernel),
     };
     return add_struct(unit, "kernel.descriptor", fields, COUNT_OF(fields));
 }

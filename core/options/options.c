@@ -69,6 +69,14 @@ static bool parse_report(struct arena *arena, const char *value, struct options 
     return options->report;
 }
 
+static bool parse_bundles(struct arena *arena, const char *value, struct options *options) {
+    (void)arena;
+    options->bundles = strcmp(value, "none") == 0  ? BUNDLES_NONE
+                       : strcmp(value, "all") == 0 ? BUNDLES_ALL
+                                                   : BUNDLES_GPU;
+    return options->bundles || strcmp(value, "gpu") == 0;
+}
+
 static bool parse_dump(struct arena *arena, const char *value, struct options *options) {
     options->dump_directory = arena_printf(arena, "%s", value);
     return *value;
@@ -84,6 +92,7 @@ static const struct key {
     {"gpu", parse_gpu, "a comma list of sm_NN and gfxNNN, or none"},
     {"report", parse_report, "text or json"},
     {"dump", parse_dump, "a directory"},
+    {"bundles", parse_bundles, "gpu, none or all"},
 };
 
 /* Returns what is wrong with the option, or null. */

@@ -17,6 +17,7 @@ struct options {
     /* As "sm_90" or "gfx942", each once. Empty for the default, and for "none". */
     name_list gpus;
     bool no_gpu;
+    enum { BUNDLES_GPU, BUNDLES_NONE, BUNDLES_ALL } bundles;
     enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
     const char *dump_directory;
 };

@@ -48,5 +48,14 @@ __kernel void voting(int *out) {
     if (out[ls_global_id(0)]) out[ls_global_id(0)] = ls_reduce_add(ls_lane());
 }
 
+// CHECK-LABEL: .entry summing_
+// CHECK: .minnctapersm 1
+// CHECK-COUNT-16: ld.global
+__kernel void summing(int n, const float *x, float *out) {
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += x[k * n + ls_global_id(0)];
+    out[ls_global_id(0)] = sum;
+}
+
 // CHECK-LABEL: .entry gr____e_
 __kernel void größe(void) {}

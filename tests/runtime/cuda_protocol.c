@@ -109,9 +109,13 @@ static void check_launches(ls_device *older, ls_device *newer) {
 
 static void check_descriptors(ls_device *device) {
     const ls_grid grid = ls_grid1(1, 1);
+    struct {
+        struct descriptor_v1 known;
+        char later[64];
+    } longer = {scale, {0}};
+    longer.known.bytes = sizeof longer;
+    EXPECT_OK(launch(device, grid, &longer.known));
     struct descriptor_v1 kernel = scale;
-    kernel.bytes += 64;
-    EXPECT_OK(launch(device, grid, &kernel));
     kernel.version = 1000;
     EXPECT_FAILS(launch(device, grid, &kernel), LS_ERROR_KERNEL,
                  "'scale' has a descriptor of version 1000");

@@ -5,7 +5,12 @@
 #include "../../runtime/cuda_driver.h"
 
 /* Device 0 is an sm_75, and device 1 an sm_90. */
-enum { FAKE_DEVICES = 2, FAKE_MEMORY = 1 << 20, FAKE_SHARED_BYTES = 100 << 10 };
+enum {
+    FAKE_DEVICES = 2,
+    FAKE_MULTIPROCESSORS = 10,
+    FAKE_MEMORY = 1 << 20,
+    FAKE_SHARED_BYTES = 100 << 10
+};
 
 struct fake_cuda {
     /* Each call of this function fails with this result. */
