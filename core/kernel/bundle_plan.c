@@ -12,6 +12,7 @@ enum {
     /* In instructions, for one member and for all. */
     LARGEST_BODY = 600,
     LARGEST_BUNDLE = 2400,
+    MATH_FUNCTION = 20,
     /* More would leave a multiprocessor too few groups. */
     MOST_SHARED_BYTES = 24 << 10,
     DEEPEST_EXPRESSION = 8,
@@ -106,9 +107,17 @@ static unsigned copies_of(const struct bundle *bundle, LLVMValueRef value) {
     return (axes & ALONG_X ? bundle->size[0] : 1) * (axes & ALONG_Y ? bundle->size[1] : 1);
 }
 
+/* A function of <math.h> is still a call, and will be inlined. */
+static unsigned length_of(LLVMValueRef inst) {
+    bool is_math = LLVMIsACallInst(inst) && !builtin_of(inst) && is_floating(LLVMTypeOf(inst)) &&
+                   !calls_intrinsic(inst, "llvm.fmuladd");
+    return is_math ? MATH_FUNCTION : 1;
+}
+
 static bool is_too_large(const struct unit *unit, const struct bundle *bundle) {
     uint64_t instructions = 0, shared_bytes = 0;
-    for_each_instruction (inst, bundle->kernel->body) instructions += copies_of(bundle, inst);
+    for_each_instruction (inst, bundle->kernel->body)
+        instructions += (uint64_t)copies_of(bundle, inst) * length_of(inst);
     for_each (local, bundle->kernel->shared)
         shared_bytes += copies_of(bundle, *local) * fixed_alloca_bytes(unit, *local);
     return instructions > LARGEST_BUNDLE || shared_bytes > MOST_SHARED_BYTES;

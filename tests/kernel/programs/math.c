@@ -1,6 +1,7 @@
 /* Math in a kernel is within 3.5 ULP of the host's long double, and has C's special values.
  * RUN: %compile -O2 %isa=host %option-dump=%t.d %s -o %t -lm && %on_threads %t
  * RUN: %assemble_ptx %t.d/math.ptx
+ * RUN: not grep _bundled %t.d/math.ptx
  */
 #include "harness.h"
 
