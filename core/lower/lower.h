@@ -9,6 +9,7 @@ void scalarise_single_addresses(struct unit *unit);
 void rebuild_line_tables(struct unit *unit);
 void optimise(struct unit *unit);
 void cut_long_blocks(struct unit *unit);
+void anchor_prologues(struct unit *unit);
 void fence_high_products(struct unit *unit);
 void scalarise_lone_stores(struct unit *unit);
 void widen_masks(struct unit *unit);

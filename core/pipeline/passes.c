@@ -29,6 +29,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "masks", widen_masks},
     {STAGE_CPU, "counts", mask_counts},
     {STAGE_CPU, "shuffles", split_shuffles},
+    {STAGE_CPU, "prologues", anchor_prologues},
     {0},
 };
 // clang-format on

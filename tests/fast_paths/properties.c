@@ -75,3 +75,15 @@ __spmd void count(int n, const float *x, int *out) {
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;
 }
+
+/* Stack probes use r11, so they must come before anything else can. */
+// CHECK-LABEL: {{^}}large_frame.lockstep
+// CHECK-NOT: {{^[[:space:]]+j}}
+// CHECK: movq %rsp, %r11
+__spmd void large_frame(int n, const int *in, int *out) {
+    foreach (i, 0, n) {
+        int counts[2000];
+        for (int k = 0; k < 2000; k++) counts[k] = in[i] + k;
+        out[i] = counts[in[i]];
+    }
+}
