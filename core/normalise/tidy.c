@@ -5,6 +5,8 @@
 
 #define PIN "lockstep_pin"
 
+enum { DEEPEST_HOISTED = 16 };
+
 static bool has_branch(LLVMBasicBlockRef block) {
     return LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > 1;
 }
@@ -86,6 +88,43 @@ void split_locals(struct unit *unit, LLVMValueRef function) {
             LLVMInstructionEraseFromParent(inst);
 }
 
+/* Moves to the first block a value that is plain arithmetic on what is known there. */
+static bool hoist_to_entry(struct unit *unit, LLVMValueRef value, unsigned depth) {
+    if (!LLVMIsAInstruction(value)) return true;
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function_of(value));
+    if (block_of(value) == entry) return true;
+    if (!depth || LLVMIsAPHINode(value) || LLVMIsACallInst(value) || !can_speculate(value))
+        return false;
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (!hoist_to_entry(unit, operand(value, i), depth - 1)) return false;
+    move_before(unit, value, LLVMGetBasicBlockTerminator(entry));
+    return true;
+}
+
+static LLVMValueRef only_source(LLVMValueRef phi) {
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; i < operand_count(phi); i++) {
+        if (operand(phi, i) == phi) continue;
+        if (found && operand(phi, i) != found) return NULL;
+        found = operand(phi, i);
+    }
+    return found;
+}
+
+/* An index that an inner loop was the first to compute would come out of it through a phi, and so
+ * escape the tests for collisions. */
+static bool hoist_invariant_results(struct unit *unit, LLVMValueRef function) {
+    bool changed = false;
+    for_each_block (block, function)
+        for_each_phi (phi, block) {
+            LLVMValueRef value = only_source(phi);
+            if (!value || !hoist_to_entry(unit, value, DEEPEST_HOISTED)) continue;
+            replace_instruction(phi, value);
+            changed = true;
+        }
+    return changed;
+}
+
 void tidy_function(struct unit *unit, LLVMValueRef function) {
     /* Alias analysis knows one lane, and would carry a load past another lane's store. */
     bool may_share_buffers = builtins_reached(unit->arena, function) & only(BUILTIN_LANE);
@@ -101,4 +140,5 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     for_each_block (block, function) rejoin_dead_end(unit, block);
     tie_exit_paths(unit, function);
     run_function_passes(unit, function, "lcssa");
+    while (hoist_invariant_results(unit, function)) continue;
 }

@@ -249,3 +249,15 @@ TRIAL(many_planes) {
         }
     return 0;
 }
+
+TRIAL(distance_first_computed_in_an_inner_loop) {
+    int distance = n % 5;
+    foreach (i, 0LL, n) {
+        int fuel = 6, sum = 0;
+        do sum += in[i + distance];
+        while (n % 2 && fuel-- > 0);
+        do out[i] = out[i + distance] + sum;
+        while (fuel-- > 0);
+    }
+    return 0;
+}
