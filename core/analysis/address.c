@@ -1,5 +1,6 @@
 #include "analysis/address.h"
 #include "analysis/effects.h"
+#include "support/edit.h"
 
 /* An expression is a graph, which can be exponentially smaller than its tree. */
 enum { MAX_STEPS = 96, MAX_TERMS = 16, MAX_COMPARED_DEPTH = 6, MAX_COMPARED_VALUES = 64 };
@@ -93,6 +94,37 @@ static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps) {
 }
 
 bool may_be_twins(LLVMValueRef a, LLVMValueRef b) { return resembles(a, b, &(unsigned){0}); }
+
+static bool stays(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value,
+                  unsigned *steps) {
+    if (!LLVMIsAInstruction(value) || !loop || !loop_holds(loop, node_of(cfg, value))) return true;
+    if (++*steps > MAX_STEPS || has_side_effects(value) || builtin_of(value)) return false;
+    if (LLVMIsAPHINode(value)) {
+        const struct node *join = node_of(cfg, value), *fork = join->dominator;
+        if (only_source(value)) return stays(cfg, loop, only_source(value), steps);
+        if (is_header(join) || fork->successors.count != 2 ||
+            !stays(cfg, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(fork->block)), steps))
+            return false;
+    }
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (!stays(cfg, loop, operand(value, i), steps)) return false;
+    return true;
+}
+
+bool is_steady(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value) {
+    return stays(cfg, loop, value, &(unsigned){0});
+}
+
+static LLVMValueRef before_exits(const struct address_reader *reader, LLVMValueRef value) {
+    const struct cfg *cfg = reader->cfg;
+    for (LLVMValueRef source; cfg && (source = only_source(value)); value = source) {
+        const struct loop *left = node_of_block(cfg, LLVMGetIncomingBlock(value, 0))->loop;
+        while (left && left->parent && !loop_holds(left->parent, node_of(cfg, value)))
+            left = left->parent;
+        if (!is_steady(cfg, left, source)) break;
+    }
+    return value;
+}
 
 static LLVMValueRef representative(struct address_reader *reader, LLVMValueRef value) {
     if (!reader->is_lenient || !LLVMIsAInstruction(value)) return value;
@@ -216,6 +248,7 @@ static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, boo
 static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsigned, int64_t scale,
                    polynomial *sum) {
     struct address_reader *reader = expansion->reader;
+    value = before_exits(reader, value);
     if (bits_of(value) >= (reader->is_lenient ? 32 : 64)) is_unsigned = false;
     struct term term = {.scale = 1};
     if (is_const_int(value, &term.scale)) {
@@ -232,8 +265,9 @@ static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsi
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer) {
     struct expansion expansion = {reader, 0};
     struct address address = {0};
-    for (; is_element_address(pointer) && expansion.steps++ < MAX_STEPS;
-         pointer = operand(pointer, 0)) {
+    for (pointer = before_exits(reader, pointer);
+         is_element_address(pointer) && expansion.steps++ < MAX_STEPS;
+         pointer = before_exits(reader, operand(pointer, 0))) {
         struct offsets offsets = offsets_of(reader->unit, reader->arena, pointer);
         add_term(reader->arena, &address.terms, (struct term){.scale = 1}, offsets.constant);
         for_each (scaled, offsets.indices)

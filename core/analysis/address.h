@@ -2,7 +2,7 @@
 #ifndef LOCKSTEP_ADDRESS_H
 #define LOCKSTEP_ADDRESS_H
 
-#include "support/ir.h"
+#include "analysis/cfg.h"
 
 struct scaled_index {
     LLVMValueRef index;
@@ -55,11 +55,15 @@ struct address_reader {
     /* For finding which accesses may be related, rather than proving it: assumes that 32-bit
      * arithmetic does not wrap, and that two loads from one address give one value. */
     bool is_lenient;
+    /* If not null, a lenient reader looks into loops for values that they do not change. */
+    const struct cfg *cfg;
     /* From values to the first one met that is computed in the same way. */
     struct map representatives;
     value_list distinct;
 };
 
+/* Whether the value is the same each time round the loop, if the memory that it reads is. */
+bool is_steady(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value);
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer);
 /* Whether they may be two copies of one expression. Where it branches or calls, nothing proves it.
  */

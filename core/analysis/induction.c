@@ -1,14 +1,5 @@
 #include "analysis/induction.h"
 
-static bool read_step(LLVMValueRef phi, LLVMValueRef next, int64_t *step) {
-    LLVMOpcode opcode = opcode_of(next);
-    if ((opcode != LLVMAdd && opcode != LLVMSub) || operand(next, 0) != phi ||
-        !is_const_int(operand(next, 1), step))
-        return false;
-    if (opcode == LLVMSub) *step = (int64_t)(0 - (uint64_t)*step);
-    return *step != 0;
-}
-
 struct ordering read_ordering(LLVMValueRef comparison, bool truth) {
     /* The predicates run: greater, greater or equal, less, less or equal. */
     unsigned relation = (LLVMGetICmpPredicate(comparison) - LLVMIntUGT) % 4;
@@ -34,13 +25,25 @@ static bool read_test(const struct node *header, LLVMValueRef phi, struct induct
     return true;
 }
 
-bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step) {
+bool read_walk(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, LLVMValueRef *step) {
     if (!LLVMIsAPHINode(value) || operand_count(value) != 2 || !is_header(node_of(cfg, value)))
         return false;
     bool back =
         is_back_edge(node_of_block(cfg, LLVMGetIncomingBlock(value, 1)), node_of(cfg, value));
+    LLVMValueRef next = operand(value, back);
+    if (opcode_of(next) != LLVMAdd && opcode_of(next) != LLVMSub) return false;
+    bool is_swapped = opcode_of(next) == LLVMAdd && operand(next, 1) == value;
     *first = operand(value, !back);
-    return read_step(value, operand(value, back), step);
+    *step = operand(next, !is_swapped);
+    return operand(next, is_swapped) == value;
+}
+
+bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step) {
+    LLVMValueRef change;
+    if (!read_walk(cfg, value, first, &change) || !is_const_int(change, step)) return false;
+    if (opcode_of(operand(value, operand(value, 0) == *first)) == LLVMSub)
+        *step = (int64_t)(0 - (uint64_t)*step);
+    return *step != 0;
 }
 
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction) {

@@ -15,7 +15,9 @@ struct induction {
     bool is_exact;
 };
 
-/* Whether `value` is a header's phi that moves by a constant. */
+/* Whether `value` is a header's phi to which each round adds `step`, or from which it takes it. */
+bool read_walk(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, LLVMValueRef *step);
+/* The same, for one that moves by a constant. */
 bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first, int64_t *step);
 /* The same, for one that the header tests. */
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);

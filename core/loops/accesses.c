@@ -1,42 +1,4 @@
-#include "loops/accesses.h"
-
-enum { DEEPEST_INVARIANT = 16 };
-
-enum invariance { UNDECIDED, CHANGES, FIXED, FIXED_IN_ROW };
-
-static enum invariance invariance_of(struct sharing *sharing, LLVMValueRef value, unsigned depth) {
-    const struct foreach *loop = sharing->loop;
-    if (LLVMIsConstant(value)) return FIXED;
-    if (!loop || !depth || !is_uniform(shape_of(sharing->shapes, value))) return CHANGES;
-    if (LLVMIsAArgument(value)) {
-        if (value == body_parameter(loop, BODY_Y)) return FIXED_IN_ROW;
-        return local_at(sharing->shapes, value) ? CHANGES : FIXED;
-    }
-    enum invariance result = (uintptr_t)map_get(&sharing->invariance, value);
-    if (result) return result;
-    /* What the first iteration certainly does can be done before it. */
-    bool is_safe = can_speculate(value) ? !builtin_of(value)
-                                        : (is_trapping_division(value) ||
-                                           (LLVMIsALoadInst(value) && is_plain_access(value))) &&
-                                              always_runs(node_of(sharing->shapes->cfg, value));
-    if (sharing->early_kind && !can_speculate(value))
-        is_safe = LLVMGetMetadata(value, sharing->early_kind);
-    result = is_safe ? FIXED : CHANGES;
-    for (unsigned i = 0; result != CHANGES && i < operand_count(value); i++) {
-        enum invariance source = invariance_of(sharing, operand(value, i), depth - 1);
-        if (source != FIXED) result = source;
-    }
-    map_set(&sharing->invariance, value, (void *)(uintptr_t)result);
-    return result;
-}
-
-bool is_invariant(struct sharing *sharing, LLVMValueRef value) {
-    return invariance_of(sharing, value, DEEPEST_INVARIANT) != CHANGES;
-}
-
-bool depends_on_row(struct sharing *sharing, LLVMValueRef value) {
-    return invariance_of(sharing, value, DEEPEST_INVARIANT) == FIXED_IN_ROW;
-}
+#include "loops/invariants.h"
 
 bool has_constant_stride(polynomial terms, int64_t *stride) {
     if (terms.count != 1 || terms.at[0].count != 1) return false;
@@ -108,7 +70,8 @@ static bool is_shared_access(const struct sharing *sharing, LLVMValueRef inst) {
 }
 
 void collect_accesses(struct sharing *sharing) {
-    struct address_reader reader = {sharing->unit, sharing->arena, .is_lenient = true};
+    struct address_reader reader = {sharing->unit, sharing->arena, .is_lenient = true,
+                                    .cfg = sharing->shapes->cfg};
     sharing->by_origin.arena = sharing->arena;
     for_each (node, sharing->shapes->cfg->nodes)
         for_each_in_block (inst, (*node)->block) {

@@ -45,9 +45,6 @@ struct sharing {
 
 void collect_accesses(struct sharing *sharing);
 family_list *families_from(struct sharing *sharing, LLVMValueRef base);
-/* Whether it can be computed before a row's first iteration. */
-bool is_invariant(struct sharing *sharing, LLVMValueRef value);
-bool depends_on_row(struct sharing *sharing, LLVMValueRef value);
 /* Whether the terms are a constant times one value, and that constant. */
 bool has_constant_stride(polynomial terms, int64_t *stride);
 static inline bool is_linear(const struct family *family) {

@@ -181,8 +181,9 @@ static bool classify(struct unit *unit, struct foreach *loop, struct carried *ca
     if (!classify_accumulated(unit, carried, chain) &&
         !classify_logical(unit, loop, carried, chain) &&
         !classify_extreme(unit, loop, carried, chain)) {
-        loop->is_serial = !loop_observes_lanes(loop) && looks_valid(unit->arena, chain);
-        return loop->is_serial;
+        const char *doubt = loop_observes_lanes(loop) ? NULL : looks_valid(unit->arena, chain);
+        if (doubt) run_serially(loop, blamed_in(loop, chain), doubt);
+        return doubt;
     }
     refuse_accumulated_votes(unit, loop, carried, chain);
     simplify_float_extreme(unit, loop, carried, chain);

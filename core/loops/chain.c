@@ -184,13 +184,16 @@ static LLVMValueRef first_with_line(value_list values) {
     return NULL;
 }
 
-void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
-                    const struct chain *chain) {
+LLVMValueRef blamed_in(const struct foreach *loop, const struct chain *chain) {
     LLVMValueRef blamed = first_with_line(chain->reads);
     if (!blamed) blamed = first_with_line(chain->operations);
-    if (!blamed) blamed = loop->call;
+    return blamed ? blamed : loop->call;
+}
+
+void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
+                    const struct chain *chain) {
     const char *name = carried->name ? arena_printf(unit->arena, "'%s'", carried->name) : "a local";
-    report_error(unit, blamed,
+    report_error(unit, blamed_in(loop, chain),
                  "%s carries a value from one iteration of a foreach to the next, and is not a "
                  "reduction or a running sum",
                  name);

@@ -41,12 +41,14 @@ value_list traced_effects(const struct shapes *traced, const struct chain *chain
 /* Whether it is a minimum or a maximum; this also classifies its companions. */
 bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
                       const struct chain *chain);
-/* lookalikes.c */
-bool looks_valid(struct arena *arena, const struct chain *chain);
+/* lookalikes.c. Null if the chain is like no valid kind; otherwise, what to write so that it is
+ * one. */
+const char *looks_valid(struct arena *arena, const struct chain *chain);
 /* Whether `value` survives conversion to the chain's type, given how the chain is extended. */
 bool fits_chain(const struct chain *chain, LLVMValueRef value);
 bool is_zero_extended(const struct chain *chain);
 bool is_integer_extreme(LLVMValueRef inst, enum combiner *combiner);
+LLVMValueRef blamed_in(const struct foreach *loop, const struct chain *chain);
 void refuse_carried(struct unit *unit, const struct foreach *loop, const struct carried *carried,
                     const struct chain *chain);
 

@@ -3,7 +3,7 @@
  * two lanes of one step can collide. A test is a function that says whether they would. The loop
  * test runs once, and sends the whole loop to plain C. The step test is for distances that change
  * as the loop goes on, and makes just that step run one lane at a time. */
-#include "loops/test.h"
+#include "loops/distances.h"
 #include "support/edit.h"
 
 #include <stdlib.h>
@@ -28,16 +28,6 @@ static struct test *open_test(struct tests *tests, bool changes_in_loop) {
     return test;
 }
 
-static LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
-    return build_combine(test->sharing->unit, COMBINE_MAX, value,
-                         binary(test, LLVMSub, number(test, 0), value));
-}
-
-static bool is_index(const struct sharing *sharing, LLVMValueRef value) {
-    return value == body_parameter(sharing->loop, BODY_X) ||
-           value == body_parameter(sharing->loop, BODY_Y);
-}
-
 /* What the terms gain when the index that each of them holds grows by one. */
 static LLVMValueRef stride_of(struct test *test, polynomial terms, unsigned index) {
     polynomial stride = {0};
@@ -54,7 +44,7 @@ static LLVMValueRef stride_of(struct test *test, polynomial terms, unsigned inde
 /* Whether an access that lies `distance` after another meets that one in a later lane. With
  * `both_ways`, also in an earlier lane. */
 static void test_lanes(struct test *test, polynomial x_terms, struct interval distance,
-                       int64_t bytes, bool both_ways) {
+                       const struct spread *spread, int64_t bytes, bool both_ways) {
     struct unit *unit = test->sharing->unit;
     LLVMValueRef stride = stride_of(test, x_terms, BODY_X), step = magnitude(test, stride);
     LLVMValueRef others =
@@ -65,40 +55,17 @@ static void test_lanes(struct test *test, polynomial x_terms, struct interval di
     LLVMValueRef nearest = binary(test, LLVMSub, step, number(test, bytes));
     LLVMValueRef farthest =
         binary(test, LLVMAdd, binary(test, LLVMMul, step, others), number(test, bytes));
-    LLVMValueRef ahead = binary(test, LLVMAnd, less(test, nearest, distance.high),
-                                less(test, distance.low, farthest));
-    LLVMValueRef behind = binary(
-        test, LLVMAnd, less(test, nearest, binary(test, LLVMSub, number(test, 0), distance.low)),
-        less(test, binary(test, LLVMSub, number(test, 0), distance.high), farthest));
-    LLVMValueRef meets = both_ways
-                             ? binary(test, LLVMOr, ahead, behind)
-                             : LLVMBuildSelect(unit->builder, less(test, stride, number(test, 0)),
-                                               behind, ahead, "");
-    fail_if(test, binary(test, LLVMAnd, meets, less(test, number(test, 0), others)));
-}
-
-static bool mentions_row(struct sharing *sharing, polynomial terms) {
-    for_each (term, terms)
-        for (unsigned i = 0; i < term->count; i++) {
-            struct induction counter;
-            LLVMValueRef value = term->factors[i].value;
-            if (depends_on_row(sharing, value)) return true;
-            if (!is_index(sharing, value) && is_bounded_counter(sharing, value, &counter) &&
-                (depends_on_row(sharing, counter.first) || depends_on_row(sharing, counter.limit)))
-                return true;
-        }
-    return false;
-}
-
-/* An inner loop's term can be tested as an interval if it moves within an iteration's own stretch
- * of memory. One that jumps from row to row would cover every iteration's. */
-static bool moves_within_stride(struct sharing *sharing, const struct term *term,
-                                const struct family *family) {
-    struct induction counter;
-    int64_t stride;
-    if (term->count != 1 || !is_bounded_counter(sharing, term->factors[0].value, &counter))
-        return false;
-    return !has_constant_stride(family->x_terms, &stride) || llabs(term->scale) <= llabs(stride);
+    LLVMValueRef zero = number(test, 0), has_others = less(test, zero, others);
+    LLVMValueRef ahead = has_others, behind = has_others;
+    if (!both_ways) {
+        ahead = binary(test, LLVMAnd, ahead, less(test, number(test, -1), stride));
+        behind = binary(test, LLVMAnd, behind, less(test, stride, zero));
+    }
+    fail_if_within(test, distance, spread, (struct window){{nearest, farthest}, ahead});
+    fail_if_within(
+        test, distance, spread,
+        (struct window){
+            {binary(test, LLVMSub, zero, farthest), binary(test, LLVMSub, zero, nearest)}, behind});
 }
 
 static bool is_every_nth(const struct shapes *shapes, LLVMValueRef condition, int64_t distance,
@@ -186,7 +153,8 @@ static void check_constant_distances(struct tests *tests, const struct family *f
         }
     if (nearest == INT64_MAX || (nearest >= WIDEST_GANG && !is_parallel(sharing->loop))) return;
     struct test *test = open_test(tests, false);
-    test_lanes(test, family->x_terms, point(number(test, nearest * stride)), 1, false);
+    test_lanes(test, family->x_terms, point(number(test, nearest * stride)), &(struct spread){0}, 1,
+               false);
 }
 
 static bool is_one_free_update(const struct sharing *sharing, const struct family *family) {
@@ -198,20 +166,21 @@ static bool is_one_free_update(const struct sharing *sharing, const struct famil
 
 static void check_within_family(struct tests *tests, const struct family *family) {
     struct sharing *sharing = tests->sharing;
-    polynomial sweep = {0};
-    for_each (term, family->inner_terms)
-        if (moves_within_stride(sharing, term, family)) push(sharing->arena, sweep, *term);
+    struct spread spread = {0};
+    add_to_spread(sharing, &spread, family, 1, family);
+    add_to_spread(sharing, &spread, family, -1, family);
     int64_t stride;
     bool is_constant = has_constant_stride(family->x_terms, &stride);
     if (is_constant) check_constant_distances(tests, family, stride);
     /* Lanes that are in different iterations of an inner loop cannot lose each other's updates. */
-    if (!is_parallel(sharing->loop) && is_one_free_update(sharing, family)) sweep.count = 0;
-    if (!sweep.count && (is_constant || family->accesses.count == 1)) return;
-    struct test *test =
-        open_test(tests, mentions_row(sharing, sweep) || mentions_row(sharing, family->x_terms));
-    struct interval distance =
-        add_range(test, add_range(test, point(number(test, 0)), sweep, 1), sweep, -1);
-    test_lanes(test, family->x_terms, distance, family->high - family->low, true);
+    if (!is_parallel(sharing->loop) && is_one_free_update(sharing, family))
+        spread = (struct spread){0};
+    if (!spread.sweeps.count && !spread.jumps.count && (is_constant || family->accesses.count == 1))
+        return;
+    struct test *test = open_test(tests, spread_mentions_row(sharing, &spread) ||
+                                             mentions_row(sharing, family->x_terms));
+    test_lanes(test, family->x_terms, point(number(test, 0)), &spread, family->high - family->low,
+               true);
 }
 
 /* Rows that run side by side must not update the same bytes. */
@@ -261,11 +230,20 @@ static void check_between_families(struct tests *tests, const struct family *fir
                                    const struct family *second) {
     struct sharing *sharing = tests->sharing;
     if (!first->x_terms.count && !second->x_terms.count) return;
+    struct spread spread = {0};
+    add_to_spread(sharing, &spread, second, 1, first);
+    add_to_spread(sharing, &spread, first, -1, second);
+    if (spread.opaque.count) return;
+    if (spread.suspect.count) {
+        /* Code that observes lanes has asked for the gang's order. */
+        if (!loop_observes_lanes(sharing->loop))
+            run_serially(sharing->loop, second->accesses.at[0].inst,
+                         "the distance between this access and another of its array cannot be "
+                         "tested before the loop; compute it there");
+        return;
+    }
     polynomial apart =
-        difference(sharing->arena, second->inner_terms, first->inner_terms, (polynomial){0});
-    for_each (term, apart)
-        if (!moves_within_stride(sharing, term, first->x_terms.count ? first : second)) return;
-    apart = difference(sharing->arena, second->fixed_terms, first->fixed_terms, apart);
+        difference(sharing->arena, second->fixed_terms, first->fixed_terms, (polynomial){0});
     if (first->base != second->base) {
         if (!is_invariant(sharing, first->base) || !is_invariant(sharing, second->base)) return;
         add_term(sharing->arena, &apart, (struct term){1, 1, {{second->base, false}}}, 1);
@@ -277,13 +255,14 @@ static void check_between_families(struct tests *tests, const struct family *fir
 
     bool moves_alike = same_terms(first->x_terms, second->x_terms) && !rows_overlap;
     struct test *test = open_test(tests, !moves_alike || mentions_row(sharing, apart) ||
+                                             spread_mentions_row(sharing, &spread) ||
                                              mentions_row(sharing, first->x_terms));
     struct interval distance =
         add_range(test, point(number(test, second->low - first->low)), apart, 1);
     if (moves_alike) {
         bool both_ways =
             is_parallel(sharing->loop) || !all_precede(sharing->shapes->cfg, first, second);
-        test_lanes(test, first->x_terms, distance,
+        test_lanes(test, first->x_terms, distance, &spread,
                    MAX(first->high - first->low, second->high - second->low), both_ways);
         return;
     }
@@ -291,9 +270,10 @@ static void check_between_families(struct tests *tests, const struct family *fir
     if (rows_overlap)
         distance =
             add_range(test, add_range(test, distance, second->y_terms, 1), first->y_terms, -1);
-    fail_if(test, binary(test, LLVMAnd,
-                         less(test, number(test, second->low - second->high), distance.high),
-                         less(test, distance.low, number(test, first->high - first->low))));
+    fail_if_within(test, distance, &spread,
+                   (struct window){{number(test, second->low - second->high),
+                                    number(test, first->high - first->low)},
+                                   const_bool(sharing->unit, true)});
 }
 
 static int by_first_scale(const void *a, const void *b) {
@@ -329,7 +309,7 @@ static void check_planes(struct tests *tests, family_list planes) {
             test_lanes(test, (*plane)->x_terms,
                        (struct interval){binary(test, LLVMSub, start, span.high),
                                          binary(test, LLVMSub, start, span.low)},
-                       bytes, true);
+                       &(struct spread){0}, bytes, true);
         span = span.low ? (struct interval){between(test, span.low, start).low,
                                             between(test, span.high, start).high}
                         : point(start);
@@ -351,7 +331,8 @@ static void check_relatives(struct tests *tests, family_list relatives) {
     if (stores * regular.count > MOST_PAIRS && are_planes(sharing, regular)) {
         check_planes(tests, regular);
     } else if (stores * regular.count > MOST_PAIRS_OF_ANY_KIND) {
-        sharing->loop->is_serial = true;
+        run_serially(sharing->loop, regular.at[0]->accesses.at[0].inst,
+                     "this array has too many accesses to test each against each");
     } else {
         for_each (later, regular)
             for (struct family **earlier = regular.at; earlier < later; earlier++)

@@ -75,8 +75,10 @@ struct foreach {
 
     /* The built-ins that the source's body reaches. */
     builtin_set builtins;
-    /* It cannot run in lanes. */
+    /* It cannot run in lanes; the report says why, and at which line if that is not 0. */
     bool is_serial;
+    const char *why_serial;
+    unsigned serial_line;
     /* Its iterations take the threads, and the loops inside it take the lanes. */
     bool leaves_lanes_to_inner;
     /* Rows may run side by side, rather than in order. */
@@ -101,6 +103,11 @@ static inline bool is_parallel(const struct foreach *loop) {
 static inline bool is_2d(const struct foreach *loop) { return loop->flags & FOREACH_2D; }
 static inline bool loop_observes_lanes(const struct foreach *loop) {
     return loop->builtins & lane_observers();
+}
+static inline void run_serially(struct foreach *loop, LLVMValueRef blamed, const char *why) {
+    loop->is_serial = true;
+    loop->why_serial = why;
+    loop->serial_line = LLVMGetDebugLocLine(blamed);
 }
 static inline LLVMValueRef body_parameter(const struct foreach *loop, unsigned number) {
     return LLVMGetParam(loop->body, number);

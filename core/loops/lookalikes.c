@@ -115,6 +115,11 @@ static bool looks_like_partial_writes(struct arena *arena, const struct chain *c
     return true;
 }
 
-bool looks_valid(struct arena *arena, const struct chain *chain) {
-    return looks_like_extreme(arena, chain) || looks_like_partial_writes(arena, chain);
+const char *looks_valid(struct arena *arena, const struct chain *chain) {
+    if (looks_like_extreme(arena, chain))
+        return "this minimum or maximum cannot be proved to be one; put its candidate in a local "
+               "first, and compare in one way only";
+    if (looks_like_partial_writes(arena, chain))
+        return "this assigns a part of an outer struct or union; declare that inside the loop";
+    return NULL;
 }

@@ -227,7 +227,8 @@ static void rewrite_with_slice(struct unit *unit, struct foreach *loop,
     if (remaining.reads.count) {
         refuse_carried(unit, loop, carried, chain);
     } else if (!is_sound_slice(unit, loop, slice, remaining.load, reads)) {
-        loop->is_serial = true;
+        run_serially(loop, chain->operations.at[0],
+                     "what this running sum adds cannot be computed ahead of the rest of the body");
     } else {
         unsigned count = LLVMCountParams(slice);
         LLVMValueRef *arguments = new_array(unit->arena, LLVMValueRef, count);

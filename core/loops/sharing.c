@@ -2,11 +2,14 @@
  * One store by all lanes acts in lane order, which is C's. An update does not, because all lanes
  * load before any stores; nor does a store in an inner loop, because a later lane's first round
  * comes before an earlier lane's second. These become sections, or atomic under threads. */
-#include "loops/accesses.h"
+#include "loops/invariants.h"
 
 #include <stdlib.h>
 
 enum { DEEPEST_INDEX = 8 };
+
+#define INDEX_TWICE                                                                                \
+    "the index of this update branches and is computed twice; put it in a local first"
 
 struct orderer {
     struct sharing *sharing;
@@ -105,9 +108,8 @@ static bool any_acts_per_lane(const struct shapes *shapes, value_list members) {
     return false;
 }
 
-static bool may_have_twin(const struct sharing *sharing, const struct family *family) {
-    return family->is_irregular || (!is_threaded(sharing) && !family->x_terms.count &&
-                                    (family->inner_terms.count || family->fixed_terms.count));
+static bool may_have_twin(const struct family *family) {
+    return family->is_irregular || (!family->x_terms.count && family->terms.count);
 }
 
 /* The index of "table[bin(x)] = table[bin(x)] + 1" is computed twice, and so may be that of "++".
@@ -115,7 +117,7 @@ static bool may_have_twin(const struct sharing *sharing, const struct family *fa
 static void add_twin_loads(const struct sharing *sharing, const struct family *family,
                            LLVMValueRef store, value_list *members) {
     for_each (other, sharing->families) {
-        if (*other == family || !may_have_twin(sharing, *other) || !(*other)->has_load) continue;
+        if (*other == family || !may_have_twin(*other) || !(*other)->has_load) continue;
         for_each (access, (*other)->accesses)
             if (!access->is_store && may_be_twins(address_of(access->inst), address_of(store)) &&
                 may_come_before(sharing->shapes->cfg, access->inst, store))
@@ -163,15 +165,16 @@ static void order_store(struct orderer *orderer, const struct family *family,
     }
     bool is_update = holds_update(shapes->cfg, members);
     unsigned certain = members.count;
-    if (!is_update && may_have_twin(sharing, family))
-        add_twin_loads(sharing, family, store->inst, &members);
+    if (!is_update && may_have_twin(family)) add_twin_loads(sharing, family, store->inst, &members);
     if (is_threaded(sharing)) {
         /* No atomic operation can stand for two addresses that may differ. */
-        sharing->loop->is_serial |= members.count > certain;
+        if (members.count > certain) run_serially(sharing->loop, store->inst, INDEX_TWICE);
         bool is_scratch = members.count > 1 && !family->is_irregular && family->has_load;
         if ((!is_update && !is_scratch) || lies_in_own_row(family, store)) return;
         if (family->is_irregular && is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX))
-            sharing->loop->is_serial = true;
+            run_serially(sharing->loop, store->inst,
+                         "threads may share this element, and the order may matter; make its index "
+                         "linear in the loop's");
         else
             orderer->failure = members.at[certain - 1];
         return;
@@ -225,7 +228,7 @@ static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map
     /* It is one update, whose uniform index branches: see add_twin_loads. */
     if (is_threaded(sharing) && !is_passed_on && accesses == 2 &&
         may_be_twins(address_of(members.at[0]), address_of(members.at[1])))
-        sharing->loop->is_serial = true;
+        run_serially(sharing->loop, members.at[1], INDEX_TWICE);
     else
         add_section(orderer, members, true);
 }
@@ -307,7 +310,9 @@ static void give_up(const struct sharing *sharing, LLVMValueRef blamed) {
             "threads would use this memory in no set order, and the order matters; use 'foreach' "
             "here, declare scratch memory inside the loop, or use an atomic operation");
     else if (sharing->loop && !loop_observes_lanes(sharing->loop))
-        sharing->loop->is_serial = true;
+        run_serially(
+            sharing->loop, blamed,
+            "lanes cannot take turns with this memory; declare scratch memory inside the loop");
     else
         report_error(sharing->unit, blamed,
                      "lanes may share this memory, and a lane built-in stands between its "

@@ -55,6 +55,11 @@ LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
     return LLVMBuildICmp(test->sharing->unit->builder, LLVMIntSLT, a, b, "");
 }
 
+LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
+    return build_combine(test->sharing->unit, COMBINE_MAX, value,
+                         binary(test, LLVMSub, number(test, 0), value));
+}
+
 struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
     struct unit *unit = test->sharing->unit;
     return a == b ? (struct interval){a, a}
@@ -62,22 +67,9 @@ struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b)
                                       build_combine(unit, COMBINE_MAX, a, b)};
 }
 
-static LLVMValueRef copy_into(struct test *test, LLVMValueRef value) {
-    LLVMValueRef copy = map_get(&test->copies, value);
-    if (copy || !LLVMIsAInstruction(value)) return copy ? copy : value;
-    copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < operand_count(value); i++)
-        LLVMSetOperand(copy, i, copy_into(test, operand(value, i)));
-    LLVMInsertIntoBuilder(test->sharing->unit->builder, copy);
-    /* The body may never use it, and then it may overflow. */
-    copy = LLVMBuildFreeze(test->sharing->unit->builder, copy, "");
-    map_set(&test->copies, value, copy);
-    return copy;
-}
-
 static LLVMValueRef as_number(struct test *test, struct factor factor) {
     struct unit *unit = test->sharing->unit;
-    LLVMValueRef value = copy_into(test, factor.value);
+    LLVMValueRef value = build_invariant(test->sharing, &test->copies, factor.value);
     if (kind_of(value) == LLVMPointerTypeKind)
         return LLVMBuildPtrToInt(unit->builder, value, int_type(unit, 64), "");
     return LLVMBuildIntCast2(unit->builder, value, int_type(unit, 64), !factor.is_unsigned, "");

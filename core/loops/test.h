@@ -4,7 +4,7 @@
 #define LOCKSTEP_TEST_H
 
 #include "analysis/induction.h"
-#include "loops/accesses.h"
+#include "loops/invariants.h"
 
 /* Zero is a test that has not been started. */
 struct test {
@@ -29,6 +29,7 @@ LLVMValueRef given(const struct test *test, unsigned parameter);
 LLVMValueRef number(const struct test *test, int64_t value);
 LLVMValueRef binary(const struct test *test, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef magnitude(const struct test *test, LLVMValueRef value);
 struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b);
 
 /* Whether it counts an inner loop whose bounds are invariant. */

@@ -101,18 +101,8 @@ static bool hoist_to_entry(struct unit *unit, LLVMValueRef value, unsigned depth
     return true;
 }
 
-static LLVMValueRef only_source(LLVMValueRef phi) {
-    LLVMValueRef found = NULL;
-    for (unsigned i = 0; i < operand_count(phi); i++) {
-        if (operand(phi, i) == phi) continue;
-        if (found && operand(phi, i) != found) return NULL;
-        found = operand(phi, i);
-    }
-    return found;
-}
-
 /* An index that an inner loop was the first to compute would come out of it through a phi, and so
- * escape the tests for collisions. */
+ * seem to vary. */
 static bool hoist_invariant_results(struct unit *unit, LLVMValueRef function) {
     bool changed = false;
     for_each_block (block, function)

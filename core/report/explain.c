@@ -83,8 +83,9 @@ void explain_foreach(struct unit *unit, const struct foreach *loop, const struct
     if (!unit->makes_report) return;
     if (loop->is_serial) {
         remark(unit, loop->call, "per lane",
-               "the iterations share a value in a way that lanes cannot keep in order, so they run "
-               "one at a time");
+               "the iterations run one at a time, because of line %u: %s",
+               loop->serial_line ? loop->serial_line : LLVMGetDebugLocLine(loop->call),
+               loop->why_serial);
         return;
     }
     if (loop->leaves_lanes_to_inner) {

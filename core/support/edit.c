@@ -11,6 +11,16 @@ block_list predecessors_of(struct arena *arena, LLVMBasicBlockRef block) {
     return predecessors;
 }
 
+LLVMValueRef only_source(LLVMValueRef phi) {
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; LLVMIsAPHINode(phi) && i < operand_count(phi); i++) {
+        if (operand(phi, i) == phi) continue;
+        if (found && operand(phi, i) != found) return NULL;
+        found = operand(phi, i);
+    }
+    return found;
+}
+
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from) {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
         if (LLVMGetIncomingBlock(phi, i) == from) return LLVMGetIncomingValue(phi, i);

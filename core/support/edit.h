@@ -10,6 +10,8 @@ block_list predecessors_of(struct arena *arena, LLVMBasicBlockRef block);
 block_list blocks_between(struct arena *arena, LLVMBasicBlockRef first, LLVMBasicBlockRef after,
                           struct map *inside);
 void replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef new);
+/* The one value that a phi can have; null if there are several, or if it is no phi. */
+LLVMValueRef only_source(LLVMValueRef phi);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from);
 void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
 

@@ -151,34 +151,6 @@ TRIAL(first_visit) {
     return distinct;
 }
 
-TRIAL(run_time_distances) {
-    for (int k = -20; k <= 20; k += 1 + (k > 3)) {
-        int *a = out + 100;
-        foreach (i, 0, n) a[i] = (in[i] + a[i - k]) % 1000;
-        foreach (i, 0, n) a[2 * i + k] = (a[2 * i] + 1) % 1000;
-        foreach (i, 0, n) a[i] ^= a[k + 20];
-    }
-    return 0;
-}
-
-TRIAL(reversal) {
-    foreach (i, 0, n / 2) {
-        int t = out[i] + i;
-        out[i] = out[n - 1 - i];
-        out[n - 1 - i] = t;
-    }
-    foreach (i, 0, n) out[1000 + i] = out[1000 + n - 1 - i] + i;
-    return 0;
-}
-
-TRIAL(rows_from_rows) {
-    int width = n % 23 + 1;
-    for (int y = 1; y < 9; y++)
-        foreach (x, 0, width) out[y * width + x] += out[(y - 1) * width + x] + in[x];
-    foreach_2d (y, 1, 9, x, 0, width) out[1000 + y * width + x] += out[1000 + (y - 1) * width + x];
-    return 0;
-}
-
 TRIAL(sums_of_rows_and_columns) {
     foreach_2d (y, 0, n / 10, x, 0, 27) {
         out[y] += in[y * 27 + x];
@@ -235,29 +207,6 @@ TRIAL(lane_builtins_between_accesses) {
         if (ls_any(old > 9)) old += old > 9;
         *own = old * 3;
         out[in[i] % 4] = out[in[i] % 4] + ls_shuffle(in[i], ls_lane());
-    }
-    return 0;
-}
-
-#define PLANE(k) out[(k) * width + i] += in[i] * (k);
-#define FOUR_PLANES(k) PLANE(k + 3) PLANE(k) PLANE(k + 2) PLANE(k + 1)
-
-TRIAL(many_planes) {
-    for (int width = 0; width < 200; width += 1 + width)
-        foreach (i, 0, n) {
-            FOUR_PLANES(0) FOUR_PLANES(12) FOUR_PLANES(4) FOUR_PLANES(8) out[i] ^= 5;
-        }
-    return 0;
-}
-
-TRIAL(distance_first_computed_in_an_inner_loop) {
-    int distance = n % 5;
-    foreach (i, 0LL, n) {
-        int fuel = 6, sum = 0;
-        do sum += in[i + distance];
-        while (n % 2 && fuel-- > 0);
-        do out[i] = out[i + distance] + sum;
-        while (fuel-- > 0);
     }
     return 0;
 }

@@ -1,0 +1,14 @@
+/* Values of a body that are the same in all iterations of a row, and can be had before the first.
+ * Memory that such a value is read from is taken not to change meanwhile. */
+#ifndef LOCKSTEP_INVARIANTS_H
+#define LOCKSTEP_INVARIANTS_H
+
+#include "loops/accesses.h"
+
+bool is_invariant(struct sharing *sharing, LLVMValueRef value);
+bool depends_on_row(struct sharing *sharing, LLVMValueRef value);
+/* Computes an invariant in another function, where it cannot trap. `copies` maps the body's values
+ * to that function's, and starts with the parameters. */
+LLVMValueRef build_invariant(struct sharing *sharing, struct map *copies, LLVMValueRef value);
+
+#endif

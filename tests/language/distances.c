@@ -1,0 +1,156 @@
+/* Linear accesses of one array, at distances that are known only at run time. */
+// RUN: %same_as_plain -O2 -ffp-contract=off
+#include "trial.h"
+
+TRIAL(run_time_distances) {
+    for (int k = -20; k <= 20; k += 1 + (k > 3)) {
+        int *a = out + 100;
+        foreach (i, 0, n) a[i] = (in[i] + a[i - k]) % 1000;
+        foreach (i, 0, n) a[2 * i + k] = (a[2 * i] + 1) % 1000;
+        foreach (i, 0, n) a[i] ^= a[k + 20];
+    }
+    return 0;
+}
+
+TRIAL(reversal) {
+    foreach (i, 0, n / 2) {
+        int t = out[i] + i;
+        out[i] = out[n - 1 - i];
+        out[n - 1 - i] = t;
+    }
+    foreach (i, 0, n) out[1000 + i] = out[1000 + n - 1 - i] + i;
+    return 0;
+}
+
+TRIAL(rows_from_rows) {
+    int width = n % 23 + 1;
+    for (int y = 1; y < 9; y++)
+        foreach (x, 0, width) out[y * width + x] += out[(y - 1) * width + x] + in[x];
+    foreach_2d (y, 1, 9, x, 0, width) out[1000 + y * width + x] += out[1000 + (y - 1) * width + x];
+    return 0;
+}
+
+#define PLANE(k) out[(k) * width + i] += in[i] * (k);
+#define FOUR_PLANES(k) PLANE(k + 3) PLANE(k) PLANE(k + 2) PLANE(k + 1)
+
+TRIAL(many_planes) {
+    for (int width = 0; width < 200; width += 1 + width)
+        foreach (i, 0, n) {
+            FOUR_PLANES(0) FOUR_PLANES(12) FOUR_PLANES(4) FOUR_PLANES(8) out[i] ^= 5;
+        }
+    return 0;
+}
+
+TRIAL(distance_first_computed_in_an_inner_loop) {
+    int distance = n % 5;
+    foreach (i, 0LL, n) {
+        int fuel = 6, sum = 0;
+        do sum += in[i + distance];
+        while (n % 2 && fuel-- > 0);
+        do out[i] = out[i + distance] + sum;
+        while (fuel-- > 0);
+    }
+    return 0;
+}
+
+struct delay {
+    int lag;
+};
+static struct delay global_delay;
+static int halvings(int n) {
+    int count = 0;
+    while (n > 3) n /= 2, count++;
+    return count;
+}
+
+TRIAL(distance_loaded_in_an_inner_loop) {
+    foreach (i, 0, n) {
+        int fuel = in[i] % 3, sum = 0;
+        do sum += in[i + in[n] % 5];
+        while (fuel-- > 0);
+        out[i + in[n] % 5] = out[i] + sum;
+    }
+    return 0;
+}
+
+TRIAL(distance_loaded_under_a_condition) {
+    const struct delay *delay = n ? (const struct delay *)(in + n) : NULL;
+    foreach (i, 100, n + 101)
+        if (n && in[i] > 9) out[i] += out[i - delay->lag % 7];
+    return 0;
+}
+
+TRIAL(distance_in_a_global) {
+    global_delay.lag = n % 5;
+    foreach (i, 100, n + 100)
+        if (in[i] > 9) out[i] += out[i - global_delay.lag];
+    return 0;
+}
+
+TRIAL(distance_divided_under_a_condition) {
+    foreach (i, 100, n + 101)
+        if (n && in[i] > 9) out[i] += out[i - 400 / n % 9];
+    return 0;
+}
+
+TRIAL(distance_chosen_by_a_branch) {
+    foreach (i, 100, n + 100) out[i] += out[i - (n % 2 ? in[n] % 5 : 2)];
+    return 0;
+}
+
+TRIAL(distance_counted_by_a_loop) {
+    foreach (i, 100, n + 100) out[i] += out[i - halvings(n)];
+    return 0;
+}
+
+TRIAL(stride_loaded_under_a_condition) {
+    const struct delay *delay = n ? (const struct delay *)(in + n) : NULL;
+    foreach (i, 100, n + 101)
+        if (n && in[i] > 9) out[i * (delay->lag % 3)] += out[i * (delay->lag % 3) + 2];
+    return 0;
+}
+
+TRIAL(base_loaded_under_a_condition) {
+    struct {
+        int *data;
+    } whole = {out}, *volatile hidden = &whole, *image = hidden;
+    foreach (i, 100, n + 100)
+        if (in[i] > 9) image->data[i] += image->data[i - n % 5];
+    return 0;
+}
+
+TRIAL(taps_at_loaded_distances) {
+    foreach (i, 100, n + 100)
+        for (int k = 0; k < 3; k++) out[i] += out[i - in[k] % 9] % 7;
+    return 0;
+}
+
+TRIAL(taps_at_multiples) {
+    int lag = n % 5;
+    foreach (i, 100, n + 100)
+        for (int k = 1; k < n % 4 + 2; k++) out[i] += out[i - k * lag] % 7;
+    return 0;
+}
+
+TRIAL(taps_every_other) {
+    foreach (i, 100, n + 100)
+        for (int k = 1; k < n % 4 + 2; k++) out[i] += out[i - 2 * k] % 7;
+    return 0;
+}
+
+TRIAL(fields_at_a_distance) {
+    foreach (i, 10, n + 10)
+        for (int k = 0; k < n % 3 + 2; k++) out[4 * i + k] += out[4 * i + k - n % 4];
+    return 0;
+}
+
+TRIAL(rows_walked) {
+    for (int width = 0; width < 200; width += 1 + width)
+        foreach (i, 0, n)
+            for (int k = 0, top = 0, bottom = 9 * width; k < 4;
+                 k++, top += width, bottom -= width) {
+                out[top + i] += out[bottom + i] + k;
+                out[2000 + k * width + i] = i + k;
+            }
+    return 0;
+}
