@@ -43,3 +43,5 @@ set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME fuzz COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
   "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" --count=120 --batch=10)
+add_test(NAME tangles COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
+  "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" --tangles --count=60 --batch=5)

@@ -103,7 +103,7 @@ static bool stays(const struct cfg *cfg, const struct loop *loop, LLVMValueRef v
         const struct node *join = node_of(cfg, value), *fork = join->dominator;
         if (only_source(value)) return stays(cfg, loop, only_source(value), steps);
         if (is_header(join) || fork->successors.count != 2 ||
-            !stays(cfg, loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(fork->block)), steps))
+            !stays(cfg, loop, branch_condition(fork), steps))
             return false;
     }
     for (unsigned i = 0; i < operand_count(value); i++)
@@ -213,7 +213,7 @@ static bool cannot_wrap(const struct address_reader *reader, LLVMValueRef inst, 
 static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
                              int64_t scale, polynomial *sum) {
     LLVMOpcode opcode = opcode_of(inst);
-    int64_t shift;
+    int64_t constant;
     switch (opcode) {
     case LLVMSExt:
     case LLVMZExt:
@@ -231,12 +231,19 @@ static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, boo
         expand(expansion, operand(inst, 1), is_unsigned,
                opcode == LLVMAdd ? scale : (int64_t)(0 - (uint64_t)scale), sum);
         return true;
+    case LLVMXor:
+        /* GCC writes "-x - 1" as "~x". */
+        if (is_unsigned || !is_const_int(operand(inst, 1), &constant) || constant != -1)
+            return false;
+        expand(expansion, operand(inst, 0), false, (int64_t)(0 - (uint64_t)scale), sum);
+        expand(expansion, operand(inst, 1), false, scale, sum);
+        return true;
     case LLVMShl:
         if (!cannot_wrap(expansion->reader, inst, is_unsigned) ||
-            !is_const_int(operand(inst, 1), &shift))
+            !is_const_int(operand(inst, 1), &constant))
             return false;
-        expand(expansion, operand(inst, 0), is_unsigned, (int64_t)((uint64_t)scale << (shift & 63)),
-               sum);
+        expand(expansion, operand(inst, 0), is_unsigned,
+               (int64_t)((uint64_t)scale << (constant & 63)), sum);
         return true;
     case LLVMMul:
         return cannot_wrap(expansion->reader, inst, is_unsigned) &&

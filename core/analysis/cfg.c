@@ -202,6 +202,12 @@ struct cfg *analyse_cfg(struct arena *arena, LLVMValueRef function) {
     return cfg;
 }
 
+const struct node *way_in(const struct node *node) {
+    for_each (source, node->predecessors)
+        if (*source != node->dominator && !is_back_edge(*source, node)) return NULL;
+    return node->dominator;
+}
+
 bool always_runs(const struct node *node) {
     if (node->loop) return false;
     for (; node->parent; node = node->parent)

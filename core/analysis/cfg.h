@@ -70,6 +70,12 @@ static inline bool subtree_holds(const struct node *root, const struct node *nod
 static inline bool follows_loop(const struct node *node) {
     return node->parent && is_header(node->parent) && !loop_holds(node->parent->loop, node);
 }
+/* Of a block with two successors. */
+static inline LLVMValueRef branch_condition(const struct node *node) {
+    return LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block));
+}
+/* The one block from which this one is entered, or null. */
+const struct node *way_in(const struct node *node);
 struct node *common_dominator(struct node *a, struct node *b);
 /* Whether each run of the function comes here, and only once. */
 bool always_runs(const struct node *node);

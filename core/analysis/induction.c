@@ -10,7 +10,7 @@ struct ordering read_ordering(LLVMValueRef comparison, bool truth) {
 
 static bool read_test(const struct node *header, LLVMValueRef phi, struct induction *induction) {
     if (header->successors.count != 2) return false;
-    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(header->block));
+    LLVMValueRef test = branch_condition(header);
     if (!LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) < LLVMIntUGT) return false;
     bool stays_if_true = loop_holds(header->loop, header->successors.at[0]);
     struct ordering ordering = read_ordering(test, stays_if_true);

@@ -109,6 +109,10 @@ static struct shape linear_shape(const struct shapes *shapes, LLVMValueRef inst)
     case LLVMSub:
     case LLVMMul:
     case LLVMShl: return arithmetic_shape(shapes, inst);
+    case LLVMXor:
+        /* GCC writes "-x - 1" as "~x". */
+        if (operand(inst, 1) != LLVMConstAllOnes(LLVMTypeOf(inst))) return varying;
+        return with_stride(from.kind, 0 - (uint64_t)from.stride, inst, from.exact & EXACT_SIGNED);
     case LLVMSExt:
     case LLVMZExt: return extension_shape(shapes, inst);
     case LLVMIntToPtr:

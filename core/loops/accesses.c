@@ -31,6 +31,28 @@ static void sort_term(struct sharing *sharing, struct family *family, struct ter
     push(sharing->arena, *kind, term);
 }
 
+struct family *straightened(struct sharing *sharing, struct family *family) {
+    if (!family->is_irregular) return family;
+    if (loop_observes_lanes(sharing->loop) || !is_uniform(shape_of(sharing->shapes, family->base)))
+        return NULL;
+    struct family *copy = new_array(sharing->arena, struct family, 1);
+    *copy = *family;
+    copy->x_terms = copy->y_terms = copy->inner_terms = copy->fixed_terms = (polynomial){0};
+    copy->is_irregular = false;
+    LLVMValueRef x = body_parameter(sharing->loop, BODY_X);
+    for_each (term, family->terms) {
+        struct shape shape = shape_of(sharing->shapes, term->factors[0].value);
+        if (term->count > 1 || term->factors[0].value == x || shape.kind != SHAPE_LINEAR) {
+            sort_term(sharing, copy, *term);
+            continue;
+        }
+        push(sharing->arena, copy->inner_terms, *term);
+        add_term(sharing->arena, &copy->x_terms, (struct term){term->scale, 1, {{x, false}}},
+                 shape.stride);
+    }
+    return copy->is_irregular ? NULL : copy;
+}
+
 family_list *families_from(struct sharing *sharing, LLVMValueRef base) {
     int number = sharing->loop ? parameter_number(base) : -1;
     LLVMValueRef origin =

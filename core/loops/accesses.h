@@ -45,6 +45,9 @@ struct sharing {
 
 void collect_accesses(struct sharing *sharing);
 family_list *families_from(struct sharing *sharing, LLVMValueRef base);
+/* The family itself if it is regular. Where lanes differ only by values that are linear, a copy
+ * with the index in their place, and with them as inner terms. Otherwise null. */
+struct family *straightened(struct sharing *sharing, struct family *family);
 /* Whether the terms are a constant times one value, and that constant. */
 bool has_constant_stride(polynomial terms, int64_t *stride);
 static inline bool is_linear(const struct family *family) {

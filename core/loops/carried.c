@@ -40,7 +40,9 @@ static bool is_used_as_truth(struct arena *arena, const struct chain *chain) {
     struct map seen = {.arena = arena};
     while (sources.count) {
         LLVMValueRef source = sources.at[--sources.count];
-        if (source == chain->load || !map_add(&seen, source) || is_truth_value(source)) continue;
+        if (source == chain->load || LLVMIsUndef(source) || !map_add(&seen, source) ||
+            is_truth_value(source))
+            continue;
         if (!is_choice(source)) return false;
         for (unsigned i = first_alternative(source); i < operand_count(source); i++)
             push(arena, sources, operand(source, i));
@@ -74,11 +76,12 @@ static bool only_toggles(const struct chain *chain) {
     return true;
 }
 
-static bool classify_logical(struct unit *unit, const struct foreach *loop, struct carried *carried,
+static bool classify_logical(struct unit *unit, struct foreach *loop, struct carried *carried,
                              const struct chain *chain) {
-    if (!is_used_as_truth(unit->arena, chain) ||
-        traced_effects(trace_carried(unit, loop, carried), chain).count)
-        return false;
+    if (!is_used_as_truth(unit->arena, chain)) return false;
+    value_list effects = traced_effects(trace_carried(unit, loop, carried), chain);
+    for_each (effect, effects)
+        if (LLVMIsAStoreInst(*effect) || loop_observes_lanes(loop)) return false;
     if (stays(unit, loop, carried, false))
         carried->kind = CARRIED_ALL;
     else if (stays(unit, loop, carried, true))
@@ -87,6 +90,14 @@ static bool classify_logical(struct unit *unit, const struct foreach *loop, stru
         carried->kind = CARRIED_PARITY;
     else
         return false;
+    /* Only a _Bool is tested by its lowest bit. */
+    bool is_bool = bits_of(chain->load) == 1;
+    for_each (link, chain->links) is_bool |= LLVMIsATruncInst(*link) != NULL;
+    carried->flag_value = const_int(carried->type, is_bool ? 1 : 2);
+    if (effects.count)
+        run_serially(loop, effects.at[0],
+                     "C skips this once the result is known, and it may have side effects; do it "
+                     "before the '&&' or '||'");
     return true;
 }
 

@@ -141,10 +141,18 @@ const struct shapes *trace_carried(struct unit *unit, const struct foreach *loop
         (struct gang_context){.parameters = parameters, .traces_parameters = true});
 }
 
+/* The trace follows what such a write leaves there. */
+static bool writes_own_local(const struct shapes *traced, LLVMValueRef inst) {
+    bool is_copy = LLVMIsAMemIntrinsic(inst);
+    if (!is_copy && !LLVMIsAStoreInst(inst)) return false;
+    const struct local *local = local_at(traced, is_copy ? operand(inst, 0) : address_of(inst));
+    return local && LLVMIsAAllocaInst(local->root) && !local->escapes && !local->is_mixed;
+}
+
 value_list traced_effects(const struct shapes *traced, const struct chain *chain) {
     value_list effects = {0};
     for_each_instruction (inst, traced->cfg->function)
-        if (inst != chain->store &&
+        if (inst != chain->store && !writes_own_local(traced, inst) &&
             (has_side_effects(inst) || observes_lanes(traced->arena, inst)) &&
             acts_per_lane(traced, inst))
             push(traced->arena, effects, inst);

@@ -3,6 +3,7 @@
  * two lanes of one step can collide. A test is a function that says whether they would. The loop
  * test runs once, and sends the whole loop to plain C. The step test is for distances that change
  * as the loop goes on, and makes just that step run one lane at a time. */
+#include "loops/chain.h"
 #include "loops/distances.h"
 #include "support/edit.h"
 
@@ -61,35 +62,49 @@ static void test_lanes(struct test *test, polynomial x_terms, struct interval di
         ahead = binary(test, LLVMAnd, ahead, less(test, number(test, -1), stride));
         behind = binary(test, LLVMAnd, behind, less(test, stride, zero));
     }
-    fail_if_within(test, distance, spread, (struct window){{nearest, farthest}, ahead});
-    fail_if_within(
-        test, distance, spread,
-        (struct window){
-            {binary(test, LLVMSub, zero, farthest), binary(test, LLVMSub, zero, nearest)}, behind});
+    fail_if_within(test, distance, spread, (struct window){{nearest, farthest}, ahead, step});
+    fail_if_within(test, distance, spread,
+                   (struct window){{binary(test, LLVMSub, zero, farthest),
+                                    binary(test, LLVMSub, zero, nearest)},
+                                   behind,
+                                   step});
 }
 
-static bool is_every_nth(const struct shapes *shapes, LLVMValueRef condition, int64_t distance,
-                         unsigned depth) {
-    LLVMOpcode opcode = opcode_of(condition);
+/* Whether `condition` being `truth` fixes the remainder of a linear value, so that it cannot hold
+ * in two iterations that are `distance` apart. */
+static bool excludes_distance(struct sharing *sharing, LLVMValueRef condition, bool truth,
+                              int64_t distance) {
+    if (!LLVMIsAICmpInst(condition) || LLVMGetICmpPredicate(condition) >= LLVMIntUGT) return false;
+    bool is_right = is_invariant(sharing, operand(condition, 0));
+    LLVMValueRef rest = without_extensions(operand(condition, is_right)),
+                 wanted = operand(condition, !is_right);
+    LLVMOpcode opcode = opcode_of(rest);
     int64_t modulus;
-    if (!depth || !can_speculate(condition) || !opcode) return false;
-    if ((opcode == LLVMAnd || opcode == LLVMSRem || opcode == LLVMURem) &&
-        is_const_int(operand(condition, 1), &modulus) &&
-        shape_of(shapes, operand(condition, 0)).kind == SHAPE_LINEAR)
-        return opcode == LLVMAnd ? (distance & modulus) != 0 : distance % modulus != 0;
-    for (unsigned i = 0; i < operand_count(condition); i++)
-        if (is_every_nth(shapes, operand(condition, i), distance, depth - 1)) return true;
-    return false;
+    if ((opcode != LLVMAnd && opcode != LLVMSRem && opcode != LLVMURem) ||
+        !is_const_int(operand(rest, 1), &modulus) || !is_invariant(sharing, wanted))
+        return false;
+    modulus += opcode == LLVMAnd;
+    struct shape shape = shape_of(sharing->shapes, operand(rest, 0));
+    if (modulus < 2 || shape.kind != SHAPE_LINEAR || (opcode == LLVMAnd && modulus & (modulus - 1)))
+        return false;
+    bool is_equal = (LLVMGetICmpPredicate(condition) == LLVMIntEQ) == truth;
+    return (is_equal || (modulus == 2 && LLVMIsNull(wanted))) &&
+           distance % modulus * (shape.stride % modulus) % modulus != 0;
 }
 
-/* As in a red-black sweep, where the iterations that write are not each other's neighbours. */
-static bool skips_neighbours(const struct shapes *shapes, LLVMValueRef store, int64_t distance) {
-    for (const struct node *node = node_of(shapes->cfg, store); !has_entry_lanes(shapes, node);
-         node = node->dominator)
-        if (node->dominator->successors.count == 2 &&
-            is_every_nth(shapes, operand(LLVMGetBasicBlockTerminator(node->dominator->block), 0),
-                         distance, 4))
+/* As in a red-black sweep, where the iterations that do anything are not each other's neighbours.
+ */
+static bool skips_neighbours(struct sharing *sharing, LLVMValueRef first, LLVMValueRef second,
+                             int64_t distance) {
+    const struct cfg *cfg = sharing->shapes->cfg;
+    for (const struct node *node = common_dominator(node_of(cfg, first), node_of(cfg, second));
+         !has_entry_lanes(sharing->shapes, node); node = node->dominator) {
+        const struct node *fork = way_in(node);
+        if (fork && fork->successors.count == 2 &&
+            excludes_distance(sharing, branch_condition(fork), fork->successors.at[0] == node,
+                              distance))
             return true;
+    }
     return false;
 }
 
@@ -140,9 +155,7 @@ static void check_constant_distances(struct tests *tests, const struct family *f
              second < family->accesses.at + family->accesses.count; second++) {
             int64_t apart =
                 first->is_store || second->is_store ? iterations_apart(first, second, stride) : 0;
-            if (!apart ||
-                skips_neighbours(sharing->shapes, (second->is_store ? second : first)->inst, apart))
-                continue;
+            if (!apart || skips_neighbours(sharing, first->inst, second->inst, apart)) continue;
             if (is_proved(sharing, family, first, second, apart)) {
                 refuse_dependence(sharing, first, second, apart);
                 return;
@@ -270,10 +283,13 @@ static void check_between_families(struct tests *tests, const struct family *fir
     if (rows_overlap)
         distance =
             add_range(test, add_range(test, distance, second->y_terms, 1), first->y_terms, -1);
-    fail_if_within(test, distance, &spread,
-                   (struct window){{number(test, second->low - second->high),
-                                    number(test, first->high - first->low)},
-                                   const_bool(sharing->unit, true)});
+    fail_if_within(
+        test, distance, &spread,
+        (struct window){
+            {number(test, second->low - second->high), number(test, first->high - first->low)},
+            const_bool(sharing->unit, true),
+            magnitude(test,
+                      stride_of(test, (first->x_terms.count ? first : second)->x_terms, BODY_X))});
 }
 
 static int by_first_scale(const void *a, const void *b) {
@@ -322,10 +338,11 @@ static void check_relatives(struct tests *tests, family_list relatives) {
     uint64_t stores = 0, moving = 0;
     for_each (family, relatives) {
         if (relatives.count > 1 && (*family)->has_store) sharing->loop->can_tile = false;
-        if ((*family)->is_irregular) continue;
-        push(sharing->arena, regular, *family);
-        stores += (*family)->has_store;
-        moving += is_linear(*family);
+        struct family *straight = straightened(sharing, *family);
+        if (!straight) continue;
+        push(sharing->arena, regular, straight);
+        stores += straight->has_store;
+        moving += is_linear(straight);
     }
     if (!stores || !moving) return;
     if (stores * regular.count > MOST_PAIRS && are_planes(sharing, regular)) {

@@ -23,9 +23,15 @@ bool mentions_row(struct sharing *sharing, polynomial terms) {
     return false;
 }
 
+static polynomial alone(const struct term *term) { return (polynomial){(struct term *)term, 1, 0}; }
+
 bool spread_mentions_row(struct sharing *sharing, const struct spread *spread) {
-    return mentions_row(sharing, spread->sweeps) || mentions_row(sharing, spread->jumps) ||
-           mentions_row(sharing, spread->starts) || mentions_row(sharing, spread->periods);
+    for_each (jump, spread->jumps)
+        if (mentions_row(sharing, alone(&jump->term)) ||
+            mentions_row(sharing, alone(&jump->start)) ||
+            mentions_row(sharing, alone(&jump->period)))
+            return true;
+    return mentions_row(sharing, spread->sweeps);
 }
 
 /* The factors of a term that cannot be computed before the loop. */
@@ -54,20 +60,17 @@ static struct term with_factor(struct term term, unsigned position, LLVMValueRef
 
 /* Returns false if the term has no period but its scale, as a plain index has. */
 static bool add_jump(struct sharing *sharing, struct spread *spread, struct term term,
-                     unsigned position) {
+                     unsigned position, bool is_bounded) {
     LLVMValueRef factor = term.factors[position].value, first, step;
-    bool is_walk = read_walk(sharing->shapes->cfg, factor, &first, &step) &&
-                   is_invariant(sharing, first) && is_invariant(sharing, step);
-    if (!is_walk && term.count == 1 && llabs(term.scale) < SHORTEST_JUMP) return false;
-    push(sharing->arena, spread->jumps, term);
-    if (is_walk) add_term(sharing->arena, &spread->starts, with_factor(term, position, first), 1);
-    struct term period =
-        with_factor(term, position, is_walk ? step : const_int(LLVMTypeOf(factor), 1));
+    if (!read_walk(sharing->shapes->cfg, factor, &first, &step) || !is_invariant(sharing, first) ||
+        !is_invariant(sharing, step)) {
+        if (!is_bounded && term.count == 1 && llabs(term.scale) < SHORTEST_JUMP) return false;
+        first = const_int(LLVMTypeOf(factor), 0), step = const_int(LLVMTypeOf(factor), 1);
+    }
+    struct term period = with_factor(term, position, step);
     period.factors[position].is_unsigned = false;
-    period.scale = llabs(period.scale);
-    for_each (known, spread->periods)
-        if (same_terms((polynomial){known, 1, 0}, (polynomial){&period, 1, 0})) return true;
-    push(sharing->arena, spread->periods, period);
+    push(sharing->arena, spread->jumps,
+         {term, with_factor(term, position, first), period, is_bounded});
     return true;
 }
 
@@ -81,15 +84,17 @@ void add_to_spread(struct sharing *sharing, struct spread *spread, const struct 
         term.scale = (int64_t)((uint64_t)term.scale * (uint64_t)sign);
         struct unknowns unknowns = unknowns_of(sharing, &term);
         struct induction counter;
-        if (!unknowns.moving)
-            add_term(sharing->arena, &spread->suspect, term, 1);
-        else if (term.count == 1 && is_bounded_counter(sharing, term.factors[0].value, &counter) &&
-                 (has_long_rows || llabs(term.scale) <= llabs(stride)))
+        bool is_bounded =
+            unknowns.count == 1 &&
+            is_bounded_counter(sharing, term.factors[unknowns.position].value, &counter);
+        bool is_short = !has_long_rows && term.count == 1 && llabs(term.scale) < llabs(stride);
+        if (is_bounded && is_short)
             push(sharing->arena, spread->sweeps, term);
-        else if (has_long_rows || unknowns.count > 1 ||
-                 (term.count == 1 && llabs(term.scale) < llabs(stride)))
+        else if (unknowns.moving && !is_bounded &&
+                 (has_long_rows || is_short || unknowns.count > 1))
             add_term(sharing->arena, &spread->opaque, term, 1);
-        else if (!add_jump(sharing, spread, term, unknowns.position))
+        else if (!unknowns.moving ||
+                 !add_jump(sharing, spread, term, unknowns.position, is_bounded))
             add_term(sharing->arena, &spread->suspect, term, 1);
     }
 }
@@ -101,23 +106,17 @@ static LLVMValueRef overlaps(const struct test *test, struct interval range,
 }
 
 /* The least of the periods if it divides the others, and otherwise 1. One of 0 adds nothing. */
-static LLVMValueRef common_period(struct test *test, polynomial periods) {
+static LLVMValueRef common_period(const struct test *test, value_list periods) {
     struct unit *unit = test->sharing->unit;
-    LLVMValueRef *sizes = new_array(test->sharing->arena, LLVMValueRef, periods.count);
-    LLVMValueRef one = number(test, 1), least = number(test, INT64_MAX / 2);
-    for (unsigned i = 0; i < periods.count; i++) {
-        sizes[i] = magnitude(
-            test,
-            add_range(test, point(number(test, 0)), (polynomial){periods.at + i, 1, 0}, 1).low);
+    LLVMValueRef one = number(test, 1), least = number(test, INT64_MAX / 2),
+                 rests = number(test, 0);
+    for_each (period, periods)
         least =
-            build_combine(unit, COMBINE_UNSIGNED_MIN, least, binary(test, LLVMSub, sizes[i], one));
-    }
+            build_combine(unit, COMBINE_UNSIGNED_MIN, least, binary(test, LLVMSub, *period, one));
     least = binary(test, LLVMAdd, least, one);
-    LLVMValueRef rests = number(test, 0);
     for (unsigned i = 0; periods.count > 1 && i < periods.count; i++)
-        rests = binary(test, LLVMOr, rests, binary(test, LLVMURem, sizes[i], least));
-    return LLVMBuildSelect(unit->builder, LLVMBuildIsNull(unit->builder, rests, ""), least, one,
-                           "");
+        rests = binary(test, LLVMOr, rests, binary(test, LLVMURem, periods.at[i], least));
+    return choose(test, less(test, rests, one), least, one);
 }
 
 /* Moves the range by whole periods, as far up as leaves its start below `end`. */
@@ -126,34 +125,59 @@ static struct interval last_before(const struct test *test, struct interval rang
     LLVMValueRef room =
         binary(test, LLVMSub, binary(test, LLVMSub, end, number(test, 1)), range.low);
     LLVMValueRef rest = binary(test, LLVMSRem, room, period);
-    rest = LLVMBuildSelect(test->sharing->unit->builder, less(test, rest, number(test, 0)),
-                           binary(test, LLVMAdd, rest, period), rest, "");
+    rest =
+        choose(test, less(test, rest, number(test, 0)), binary(test, LLVMAdd, rest, period), rest);
     LLVMValueRef shift = binary(test, LLVMSub, room, rest);
     return (struct interval){binary(test, LLVMAdd, range.low, shift),
                              binary(test, LLVMAdd, range.high, shift)};
 }
 
-static bool are_bounded(struct sharing *sharing, polynomial terms) {
-    struct induction counter;
-    for_each (term, terms)
-        if (!is_bounded_counter(sharing, term->factors[unknowns_of(sharing, term).position].value,
-                                &counter))
-            return false;
-    return true;
+static bool repeats_period(const struct spread *spread, const struct jump *jump) {
+    for (const struct jump *earlier = spread->jumps.at; earlier < jump; earlier++) {
+        struct term period = earlier->period;
+        if ((period.scale < 0) != (jump->period.scale < 0)) period.scale = -period.scale;
+        if (earlier->is_bounded == jump->is_bounded &&
+            same_terms(alone(&period), alone(&jump->period)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether some multiple of the jumps' periods leads into the window. A bounded jump that turns out
+ * to be shorter than the stride counts as an interval instead. */
+static LLVMValueRef may_land_in(struct test *test, struct interval distance,
+                                const struct spread *spread, struct window window) {
+    LLVMValueRef zero = number(test, 0);
+    value_list periods = {0};
+    for_each (jump, spread->jumps) {
+        LLVMValueRef period =
+            magnitude(test, add_range(test, point(zero), alone(&jump->period), 1).low);
+        struct interval moved = add_range(test, distance, alone(&jump->start), 1);
+        if (jump->is_bounded) {
+            LLVMValueRef is_short = less(test, period, window.stride);
+            struct interval swept = add_range(test, distance, alone(&jump->term), 1);
+            moved = (struct interval){choose(test, is_short, swept.low, moved.low),
+                                      choose(test, is_short, swept.high, moved.high)};
+            period = choose(test, is_short, zero, period);
+        }
+        distance = moved;
+        if (!repeats_period(spread, jump)) push(test->sharing->arena, periods, period);
+    }
+    return less(test, window.bounds.low,
+                last_before(test, distance, window.bounds.high, common_period(test, periods)).high);
 }
 
 void fail_if_within(struct test *test, struct interval distance, const struct spread *spread,
                     struct window window) {
     distance = add_range(test, distance, spread->sweeps, 1);
     LLVMValueRef meets = window.applies;
-    if (are_bounded(test->sharing, spread->jumps))
-        meets = binary(test, LLVMAnd, meets,
-                       overlaps(test, add_range(test, distance, spread->jumps, 1), window.bounds));
-    if (spread->jumps.count) {
-        struct interval nearest =
-            last_before(test, add_range(test, distance, spread->starts, 1), window.bounds.high,
-                        common_period(test, spread->periods));
-        meets = binary(test, LLVMAnd, meets, less(test, window.bounds.low, nearest.high));
+    if (spread->jumps.count)
+        meets = binary(test, LLVMAnd, meets, may_land_in(test, distance, spread, window));
+    bool is_bounded = true;
+    for_each (jump, spread->jumps) {
+        is_bounded &= jump->is_bounded;
+        if (is_bounded) distance = add_range(test, distance, alone(&jump->term), 1);
     }
-    fail_if(test, meets);
+    fail_if(test, is_bounded ? binary(test, LLVMAnd, meets, overlaps(test, distance, window.bounds))
+                             : meets);
 }

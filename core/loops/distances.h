@@ -5,13 +5,18 @@
 
 #include "loops/test.h"
 
+/* A term that may go from row to row. It is `start` plus some multiple of `period`. */
+struct jump {
+    struct term term, start, period;
+    bool is_bounded;
+};
+
 /* What inner loops add to a distance. Zero is nothing. */
 struct spread {
     /* Terms that move within an iteration's own stretch of memory, and are tested as intervals. */
     polynomial sweeps;
-    /* Terms that go from row to row. As intervals they would cover every iteration's memory, so
-     * they are also tested as the sum of `starts` plus any multiples of `periods`. */
-    polynomial jumps, starts, periods;
+    /* As intervals these would cover every iteration's memory. */
+    ARRAY_OF(struct jump) jumps;
     /* Terms of which nothing can be tested. These do cancel. */
     polynomial opaque;
     /* One of them may well be a distance between iterations, rather than a place in one. */
@@ -28,6 +33,8 @@ bool spread_mentions_row(struct sharing *sharing, const struct spread *spread);
 struct window {
     struct interval bounds;
     LLVMValueRef applies;
+    /* The bytes from one iteration to the next. */
+    LLVMValueRef stride;
 };
 
 void fail_if_within(struct test *test, struct interval distance, const struct spread *spread,

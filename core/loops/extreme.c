@@ -19,6 +19,8 @@ struct matcher {
     const struct shapes *traced;
     struct decision first;
     struct map visited;
+    /* From each choice that only passes a won candidate on, to the contest that it serves. */
+    struct map contest_around;
 };
 
 static bool read_comparison(const struct matcher *matcher, LLVMValueRef comparison, bool truth,
@@ -79,15 +81,9 @@ static bool read_condition(const struct matcher *matcher, LLVMValueRef condition
 static bool read_edge(const struct matcher *matcher, const struct node *from, const struct node *to,
                       struct decision *decision) {
     if (from->successors.count != 2) return false;
-    LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(from->block));
+    LLVMValueRef condition = branch_condition(from);
     return read_condition(matcher, condition, from->successors.at[0] == to, decision,
                           DEEPEST_CONDITION);
-}
-
-static bool has_one_way_in(const struct node *node) {
-    for_each (source, node->predecessors)
-        if (*source != node->dominator && !is_back_edge(*source, node)) return false;
-    return true;
 }
 
 /* The decision under which a phi or select takes this alternative, if there is one. */
@@ -101,8 +97,7 @@ static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsi
                       *from = node_of_block(cfg, LLVMGetIncomingBlock(choice, position));
     if (read_edge(matcher, from, to, decision)) return true;
     for (; from->dominator && !has_entry_lanes(matcher->traced, from); from = from->dominator)
-        if (has_one_way_in(from) && read_edge(matcher, from->dominator, from, decision))
-            return true;
+        if (way_in(from) && read_edge(matcher, from->dominator, from, decision)) return true;
     return false;
 }
 
@@ -113,39 +108,108 @@ static bool agrees(struct matcher *matcher, struct decision decision) {
            decision.accepts_nan == matcher->first.accepts_nan;
 }
 
-/* Whether the choice, or one inside it, keeps `current` where it takes no candidate. */
-static bool keeps(LLVMValueRef choice, LLVMValueRef current, unsigned depth) {
-    for (unsigned i = first_alternative(choice); depth && i < operand_count(choice); i++) {
-        LLVMValueRef alternative = without_extensions(operand(choice, i));
-        if (alternative == current ||
-            (is_choice(alternative) && keeps(alternative, current, depth - 1)))
-            return true;
-    }
-    return false;
-}
-
 static bool same_value(LLVMValueRef a, LLVMValueRef b) {
     int64_t x, y;
     return a == b || (is_const_int(a, &x) && is_const_int(b, &y) && x == y);
 }
 
-static bool match_choice(struct matcher *matcher, LLVMValueRef choice) {
+/* Whether the current value decides which alternative is taken. */
+static bool is_contest(const struct matcher *matcher, LLVMValueRef choice) {
+    if (LLVMIsASelectInst(choice))
+        return !is_uniform(shape_of(matcher->traced, operand(choice, 0)));
+    const struct node *node = node_of(matcher->traced->cfg, choice);
+    return matcher->traced->blocks[node->order].is_join ||
+           (is_header(node) && matcher->traced->loops[node->loop->number].has_divergent_latches);
+}
+
+static LLVMValueRef without_link_casts(const struct matcher *matcher, LLVMValueRef value) {
+    while (is_link(matcher->chain, value) && LLVMIsACastInst(value)) value = operand(value, 0);
+    return value;
+}
+
+/* Whether one test of the current value leads to this alternative of a phi, and no second one. */
+static bool follows_one_test(const struct matcher *matcher, LLVMValueRef phi, unsigned position) {
+    const struct shapes *traced = matcher->traced;
+    const struct node *from = node_of_block(traced->cfg, LLVMGetIncomingBlock(phi, position)),
+                      *lanes = traced->blocks[from->order].lanes;
+    return !lanes->parent ||
+           (!traced->blocks[from->order].branch_diverges && has_entry_lanes(traced, lanes->parent));
+}
+
+/* A contest must give its candidate where that has won, and otherwise the value that it was
+ * compared with. Choices that do not depend on that value may stand between, as in "x > best &&
+ * valid". */
+struct contest {
+    LLVMValueRef choice, current;
+};
+
+static bool match_alternatives(struct matcher *matcher, struct contest contest, LLVMValueRef choice,
+                               const struct decision *around, unsigned depth) {
     for (unsigned i = first_alternative(choice); i < operand_count(choice); i++) {
-        LLVMValueRef value = operand(choice, i);
-        if (is_link(matcher->chain, value) || LLVMIsUndef(value)) continue;
+        LLVMValueRef value = without_link_casts(matcher, operand(choice, i));
+        if (value == contest.current || LLVMIsUndef(value)) continue;
+        struct decision own;
+        const struct decision *decision = around;
+        if (!decision && read_choice(matcher, choice, i, &own)) decision = &own;
+        if (!decision || without_link_casts(matcher, decision->current) != contest.current ||
+            (LLVMIsAPHINode(choice) && !follows_one_test(matcher, choice, i)))
+            return false;
+        if (!is_link(matcher->chain, value)) {
+            if (!same_value(decision->candidate, without_extensions(value)) ||
+                !agrees(matcher, *decision))
+                return false;
+        } else if (map_get(&matcher->contest_around, value) != contest.choice) {
+            if (!depth || !is_choice(value) || is_contest(matcher, value)) return false;
+            map_set(&matcher->contest_around, value, contest.choice);
+            if (!match_alternatives(matcher, contest, value, decision, depth - 1)) return false;
+        }
+    }
+    return true;
+}
+
+static bool match_contest(struct matcher *matcher, LLVMValueRef choice) {
+    for (unsigned i = first_alternative(choice); i < operand_count(choice); i++) {
         struct decision decision;
-        bool is_decided = read_choice(matcher, choice, i, &decision);
-        /* In "x > best && valid", the comparison belongs to the select around this one. */
-        for_each_user (outer, choice)
-            for (unsigned k = 1; !is_decided && k < 3 && LLVMIsASelectInst(outer) &&
-                                 !LLVMGetNextUse(LLVMGetFirstUse(choice));
-                 k++)
-                is_decided =
-                    operand(outer, k) == choice && read_choice(matcher, outer, k, &decision);
-        if (!is_decided || !same_value(decision.candidate, without_extensions(value)) ||
-            !keeps(choice, decision.current, 3) || !agrees(matcher, decision))
+        if (!read_choice(matcher, choice, i, &decision)) continue;
+        struct contest contest = {choice, without_link_casts(matcher, decision.current)};
+        return match_alternatives(matcher, contest, choice, NULL, DEEPEST_CONDITION);
+    }
+    return only_source(choice);
+}
+
+static bool stays_in_contest(const struct matcher *matcher, LLVMValueRef value,
+                             LLVMValueRef contest) {
+    for_each_user (user, value)
+        if (LLVMIsACastInst(user)
+                ? !stays_in_contest(matcher, user, contest)
+                : user != contest && map_get(&matcher->contest_around, user) != contest)
+            return false;
+    return true;
+}
+
+static bool match_plain_choice(const struct matcher *matcher, LLVMValueRef choice) {
+    LLVMValueRef contest = map_get(&matcher->contest_around, choice);
+    if (contest) return stays_in_contest(matcher, choice, contest);
+    for (unsigned i = first_alternative(choice); i < operand_count(choice); i++)
+        if (!is_link(matcher->chain, operand(choice, i)) && !LLVMIsUndef(operand(choice, i)))
+            return false;
+    return true;
+}
+
+/* A loop that the current value can end would miss the candidates that a lane's copy does not. */
+static bool match_choices(struct matcher *matcher) {
+    const struct shapes *traced = matcher->traced;
+    for_each (link, matcher->chain->links) {
+        for (const struct loop *loop = node_of(traced->cfg, *link)->loop; loop; loop = loop->parent)
+            if (traced->loops[loop->number].is_divergent) return false;
+        if (is_choice(*link) && is_contest(matcher, *link) && !match_contest(matcher, *link))
             return false;
     }
+    for_each (link, matcher->chain->links)
+        if (is_choice(*link)
+                ? !is_contest(matcher, *link) && !match_plain_choice(matcher, *link)
+                : LLVMIsATruncInst(*link) && bits_of(*link) < bits_of(matcher->chain->load))
+            return false;
     return true;
 }
 
@@ -162,26 +226,10 @@ static bool match_intrinsic(struct matcher *matcher, LLVMValueRef call) {
                                              .combiner = combiner});
 }
 
-/* A choice that depends on the current value in some other way, say "if (x < best) continue" before
- * a second candidate, would make the result depend on the order. */
-static bool only_own_decision_counts(const struct matcher *matcher, LLVMValueRef choice) {
-    if (LLVMIsASelectInst(choice)) return true;
-    for (unsigned i = 0; i < operand_count(choice); i++) {
-        if (is_link(matcher->chain, operand(choice, i))) continue;
-        const struct node *from =
-            node_of_block(matcher->traced->cfg, LLVMGetIncomingBlock(choice, i));
-        const struct node *lanes = matcher->traced->blocks[from->order].lanes;
-        bool is_own_edge = matcher->traced->blocks[from->order].branch_diverges;
-        if (lanes->parent && (is_own_edge || !has_entry_lanes(matcher->traced, lanes->parent)))
-            return false;
-    }
-    return true;
-}
-
 /* Whether `other` is assigned exactly where `best` is. Notes how ties fall there. */
 static bool moves_with(struct matcher *matcher, const struct chain *chain, LLVMValueRef best,
                        LLVMValueRef other, unsigned *tie_rules) {
-    while (is_link(matcher->chain, best) && LLVMIsACastInst(best)) best = operand(best, 0);
+    best = without_link_casts(matcher, best);
     if (!is_link(matcher->chain, best) || !is_link(chain, other))
         return !is_link(matcher->chain, best) && !is_link(chain, other) &&
                is_uniform(shape_of(matcher->traced, other));
@@ -251,13 +299,9 @@ bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *c
                       const struct chain *chain) {
     if (!chain->load || !chain->store || chain->links.count < 2) return false;
     struct matcher matcher = {unit->arena, chain, trace_carried(unit, loop, carried),
-                              .visited = {.arena = unit->arena}};
-    for_each (link, chain->links) {
-        if (is_choice(*link)
-                ? !match_choice(&matcher, *link) || !only_own_decision_counts(&matcher, *link)
-                : LLVMIsATruncInst(*link) && bits_of(*link) < bits_of(chain->load))
-            return false;
-    }
+                              .visited = {.arena = unit->arena},
+                              .contest_around = {.arena = unit->arena}};
+    if (!match_choices(&matcher)) return false;
     for_each (operation, chain->operations)
         if (!match_intrinsic(&matcher, *operation)) return false;
     if (!matcher.first.candidate || !match_companions(&matcher, loop, carried)) return false;

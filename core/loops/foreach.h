@@ -35,6 +35,8 @@ struct carried {
 
     /* For a reduction or an extreme. */
     enum combiner combiner;
+    /* A flag's constant. A parity's copies start with a true value that shows them to be untouched.
+     */
     LLVMValueRef flag_value;
     /* An extreme's ties go to the later iteration; a NaN gives way to whatever follows it. */
     bool prefers_later, drops_nan;

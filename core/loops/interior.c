@@ -301,8 +301,7 @@ static void examine_branch(struct specialiser *specialiser, const struct node *n
     unsigned first = work_under(shapes->cfg, node->successors.at[0]),
              second = work_under(shapes->cfg, node->successors.at[1]);
     if (first > 2 * second || second > 2 * first)
-        assume(specialiser, LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block)),
-               first > second, DEEPEST);
+        assume(specialiser, branch_condition(node), first > second, DEEPEST);
 }
 
 static void examine(struct specialiser *specialiser) {

@@ -8,26 +8,15 @@ enum { DEEPEST_INVARIANT = 24 };
 /* From the most to the least certain. */
 enum invariance { UNDECIDED, FIXED, FIXED_IN_ROW, CHANGES };
 
-static LLVMValueRef condition_of(const struct node *node) {
-    return LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block));
-}
-
 /* Whether the header only tests a counter, so that its first value says if the loop is entered. */
 static bool read_loop_test(const struct cfg *cfg, const struct node *node, LLVMValueRef *phi,
                            struct induction *counter) {
     for_each_phi (each, node->block)
-        if (has_operand(condition_of(node), each) && read_induction(cfg, each, counter)) {
+        if (has_operand(branch_condition(node), each) && read_induction(cfg, each, counter)) {
             *phi = each;
             return true;
         }
     return false;
-}
-
-/* The one block from which this one is entered, or null. */
-static const struct node *way_in(const struct node *node) {
-    for_each (source, node->predecessors)
-        if (*source != node->dominator && !is_back_edge(*source, node)) return NULL;
-    return node->dominator;
 }
 
 static enum invariance invariance_of(struct sharing *sharing, LLVMValueRef value, unsigned depth);
@@ -37,7 +26,7 @@ static enum invariance of_branch(struct sharing *sharing, const struct node *nod
     LLVMValueRef phi;
     struct induction counter;
     if (!read_loop_test(sharing->shapes->cfg, node, &phi, &counter))
-        return invariance_of(sharing, condition_of(node), depth);
+        return invariance_of(sharing, branch_condition(node), depth);
     enum invariance first = invariance_of(sharing, counter.first, depth),
                     limit = invariance_of(sharing, counter.limit, depth);
     return MAX(first, limit);
@@ -167,7 +156,7 @@ static LLVMValueRef build_takes_edge(struct sharing *sharing, struct map *copies
                                      const struct node *from, const struct node *to) {
     struct unit *unit = sharing->unit;
     if (from->successors.count < 2) return const_bool(unit, true);
-    LLVMValueRef condition = condition_of(from), phi;
+    LLVMValueRef condition = branch_condition(from), phi;
     struct induction counter;
     if (read_loop_test(sharing->shapes->cfg, from, &phi, &counter)) {
         condition = LLVMInstructionClone(condition);

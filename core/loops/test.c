@@ -55,6 +55,11 @@ LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b) {
     return LLVMBuildICmp(test->sharing->unit->builder, LLVMIntSLT, a, b, "");
 }
 
+LLVMValueRef choose(const struct test *test, LLVMValueRef condition, LLVMValueRef a,
+                    LLVMValueRef b) {
+    return LLVMBuildSelect(test->sharing->unit->builder, condition, a, b, "");
+}
+
 LLVMValueRef magnitude(const struct test *test, LLVMValueRef value) {
     return build_combine(test->sharing->unit, COMBINE_MAX, value,
                          binary(test, LLVMSub, number(test, 0), value));

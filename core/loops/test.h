@@ -29,6 +29,8 @@ LLVMValueRef given(const struct test *test, unsigned parameter);
 LLVMValueRef number(const struct test *test, int64_t value);
 LLVMValueRef binary(const struct test *test, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef less(const struct test *test, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef choose(const struct test *test, LLVMValueRef condition, LLVMValueRef a,
+                    LLVMValueRef b);
 LLVMValueRef magnitude(const struct test *test, LLVMValueRef value);
 struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b);
 

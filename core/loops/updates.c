@@ -23,6 +23,16 @@ static bool keeps_extreme(const struct chain *chain) {
     return true;
 }
 
+/* The same, where it has become a minimum or maximum of a wider type. */
+static bool is_widened_extreme(const struct chain *chain) {
+    enum combiner combiner;
+    if (chain->operations.count != 1 || chain->reads.count || chain->assigned.count ||
+        !is_integer_extreme(chain->operations.at[0], &combiner))
+        return false;
+    int position = linked_operand(chain, chain->operations.at[0]);
+    return position >= 0 && fits_chain(chain, operand(chain->operations.at[0], !position));
+}
+
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store) {
     if (!LLVMIsALoadInst(load) || !LLVMIsAStoreInst(store) ||
         accessed_type(load) != accessed_type(store))
@@ -30,39 +40,36 @@ bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRe
     struct chain chain = chain_between(sharing->arena, load, store);
     enum combiner combiner;
     return (!chain.reads.count && find_combiner(sharing->unit, &chain, &combiner)) ||
-           keeps_extreme(&chain);
+           keeps_extreme(&chain) || is_widened_extreme(&chain);
 }
 
-/* Takes apart "*p = *p OP x", and builds x before the store. */
-static LLVMValueRef build_operand(const struct sharing *sharing, LLVMValueRef load,
-                                  LLVMValueRef store, enum combiner *combiner) {
-    struct unit *unit = sharing->unit;
+static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store,
+                             enum combiner *combiner) {
     if (!is_plain_access(load) || !is_plain_access(store) || !is_order_free(sharing, load, store))
-        return NULL;
+        return false;
     struct chain chain = chain_between(sharing->arena, load, store);
     LLVMTypeRef type = LLVMTypeOf(load);
-    if (!find_combiner(unit, &chain, combiner) || chain.operations.count != 1 ||
-        LLVMGetTypeKind(type) == LLVMPointerTypeKind || size_of(unit, type) > 8)
-        return NULL;
-    for_each (link, chain.links)
-        if (is_choice(*link) || (is_floating(type) && chain.has_casts)) return NULL;
+    return !chain.reads.count && find_combiner(sharing->unit, &chain, combiner) &&
+           LLVMGetTypeKind(type) != LLVMPointerTypeKind && size_of(sharing->unit, type) <= 8 &&
+           !(is_floating(type) && chain.has_casts);
+}
 
-    LLVMValueRef operation = chain.operations.at[0];
-    int position = linked_operand(&chain, operation);
-    build_before(unit, store);
-    if (position == 2)
-        return LLVMBuildFMul(unit->builder, operand(operation, 0), operand(operation, 1), "");
-    LLVMValueRef value =
-        LLVMBuildTruncOrBitCast(unit->builder, operand(operation, !position), type, "");
-    if (opcode_of(operation) == LLVMSub) return LLVMBuildNeg(unit->builder, value, "");
-    return opcode_of(operation) == LLVMFSub ? LLVMBuildFNeg(unit->builder, value, "") : value;
+/* "*p = *p OP x OP y" is "*p OP= x OP y". This leaves the store with that operand, and returns it.
+ */
+static LLVMValueRef isolate_operand(const struct sharing *sharing, LLVMValueRef load,
+                                    LLVMValueRef store, enum combiner combiner) {
+    struct chain chain = chain_between(sharing->arena, load, store);
+    for_each (operation, chain.operations) drop_wrap_flags(*operation);
+    LLVMReplaceAllUsesWith(load, identity_of(combiner, LLVMTypeOf(load)));
+    build_before(sharing->unit, store);
+    return operand(store, 0);
 }
 
 bool combine_lanes_first(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store) {
     struct unit *unit = sharing->unit;
     enum combiner combiner;
-    LLVMValueRef value = build_operand(sharing, load, store, &combiner);
-    if (!value) return false;
+    if (!is_one_operation(sharing, load, store, &combiner)) return false;
+    LLVMValueRef value = isolate_operand(sharing, load, store, combiner);
     LLVMValueRef total = build_builtin(unit, BUILTIN_REDUCE, LLVMTypeOf(value),
                                        VALUES(value, const_i32(unit, combiner)));
     LLVMValueRef old = LLVMBuildLoad2(unit->builder, LLVMTypeOf(load), address_of(store), "");
@@ -73,16 +80,16 @@ bool combine_lanes_first(const struct sharing *sharing, LLVMValueRef load, LLVMV
 
 bool make_atomic_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store) {
     enum combiner combiner;
-    LLVMValueRef value = build_operand(sharing, load, store, &combiner);
     LLVMAtomicRMWBinOp operation;
-    if (!value || !atomic_for_combiner(combiner, LLVMTypeOf(value), &operation) ||
+    if (!is_one_operation(sharing, load, store, &combiner) ||
+        !atomic_for_combiner(combiner, LLVMTypeOf(load), &operation) ||
         LLVMGetAlignment(store) < accessed_bytes(sharing->unit, store))
         return false;
+    LLVMValueRef value = isolate_operand(sharing, load, store, combiner);
     LLVMBuildAtomicRMW(sharing->unit->builder, operation, address_of(store), value,
                        LLVMAtomicOrderingMonotonic, false);
     /* Another update's section may end at the store, so it is only made harmless. */
     LLVMSetOperand(store, 1, build_local(sharing->unit, LLVMTypeOf(value), ""));
-    LLVMSetOperand(store, 0, value);
     return true;
 }
 

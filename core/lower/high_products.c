@@ -15,9 +15,6 @@ void fence_high_products(struct unit *unit) {
         for_each_instruction (inst, function) {
             if (!shifts_wide_product(inst)) continue;
             build_before(unit, inst);
-            LLVMTypeRef reals = shaped_like(inst, LLVMDoubleTypeInContext(unit->context));
-            LLVMValueRef product = LLVMBuildBitCast(unit->builder, operand(inst, 0), reals, "");
-            product = build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(product));
-            LLVMSetOperand(inst, 0, LLVMBuildBitCast(unit->builder, product, LLVMTypeOf(inst), ""));
+            LLVMSetOperand(inst, 0, build_fence(unit, operand(inst, 0)));
         }
 }

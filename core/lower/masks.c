@@ -9,6 +9,7 @@ enum { MOST_BITS_AT_ONCE = 32 };
 
 struct web {
     struct unit *unit;
+    LLVMValueRef function;
     value_list members;
     /* From a member to its integer form. */
     struct map wides;
@@ -95,7 +96,7 @@ static LLVMValueRef widen_logic(struct web *web, LLVMValueRef inst) {
 }
 
 /* The back end would fold a long mask's logic back into truth values, and then take those apart
- * one by one. A fence, which costs no instruction, hides where the integers come from. */
+ * one by one. A fence hides where the integers come from. */
 static LLVMValueRef widen_source(struct web *web, LLVMValueRef mask) {
     struct unit *unit = web->unit;
     LLVMTypeRef type = shaped_like(mask, web->element);
@@ -103,13 +104,8 @@ static LLVMValueRef widen_source(struct web *web, LLVMValueRef mask) {
     if (LLVMIsConstant(mask) || size_of(unit, type) <= unit->isa->register_bytes ||
         size_of(unit, web->element) < 4)
         return wide;
-    LLVMValueRef reals = LLVMBuildBitCast(
-        unit->builder, wide,
-        LLVMVectorType(LLVMFloatTypeInContext(unit->context), size_of(unit, type) / 4), "");
     map_add(&web->wides, wide);
-    return LLVMBuildBitCast(unit->builder,
-                            build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(reals)),
-                            type, "");
+    return build_fence(unit, wide);
 }
 
 /* Callers go in an order in which this recurses only a little. */
@@ -120,9 +116,9 @@ static LLVMValueRef wide_form(struct web *web, LLVMValueRef mask) {
     if (is_logic(mask)) {
         wide = widen_logic(web, mask);
     } else {
-        if (!LLVMIsConstant(mask))
-            build_before(unit, LLVMIsAArgument(mask) ? first_instruction(LLVMGetParamParent(mask))
-                                                     : LLVMGetNextInstruction(mask));
+        /* Not every constant expression folds. */
+        build_before(unit, LLVMIsAInstruction(mask) ? LLVMGetNextInstruction(mask)
+                                                    : first_instruction(web->function));
         wide = widen_source(web, mask);
     }
     map_set(&web->wides, mask, wide);
@@ -236,7 +232,7 @@ void widen_masks(struct unit *unit) {
         ARRAY_OF(struct web) webs = {0};
         for_each_instruction (inst, function) {
             if (!is_mask(inst) || !map_add(&seen, inst)) continue;
-            push(&scratch, webs, {unit, {0}, {.arena = &scratch}, NULL});
+            push(&scratch, webs, {unit, function, {0}, {.arena = &scratch}, NULL});
             collect(&webs.at[webs.count - 1], &seen, inst);
         }
         for_each (web, webs) rewrite_web(web);

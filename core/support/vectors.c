@@ -193,6 +193,19 @@ LLVMValueRef build_prefix_mask(struct unit *unit, LLVMValueRef count, unsigned l
                          build_splat(unit, bounded, lanes), "");
 }
 
+LLVMValueRef build_fence(struct unit *unit, LLVMValueRef vector) {
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    /* It takes only floating types. */
+    LLVMTypeRef real = size_of(unit, element_type(type)) == 8
+                           ? LLVMDoubleTypeInContext(unit->context)
+                           : LLVMFloatTypeInContext(unit->context);
+    vector = LLVMBuildBitCast(unit->builder, vector,
+                              LLVMVectorType(real, size_of(unit, type) / size_of(unit, real)), "");
+    return LLVMBuildBitCast(unit->builder,
+                            build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(vector)),
+                            type, "");
+}
+
 LLVMValueRef build_simple_intrinsic(struct unit *unit, const char *name, LLVMValueRef *arguments,
                                     unsigned count) {
     return build_intrinsic(unit, name, TYPES(LLVMTypeOf(arguments[0])), arguments, count);

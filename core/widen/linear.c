@@ -68,6 +68,7 @@ static LLVMValueRef base_of_result(struct linear *linear, LLVMValueRef inst) {
     case LLVMAdd:
     case LLVMSub:
     case LLVMMul:
+    case LLVMXor:
     case LLVMShl: {
         LLVMValueRef left = base_of(linear, first, is_signed);
         return LLVMBuildBinOp(builder, opcode, left, base_of(linear, operand(inst, 1), is_signed),

@@ -72,8 +72,23 @@ static bool starts_empty(const struct carried *carried) {
     return carried->kind == CARRIED_REDUCTION || carried->kind == CARRIED_PARITY;
 }
 
-static enum combiner combiner_for(const struct carried *carried) {
-    return carried->kind == CARRIED_PARITY ? COMBINE_XOR : carried->combiner;
+static LLVMValueRef equals_flag(struct unit *unit, const struct carried *carried,
+                                LLVMValueRef value) {
+    LLVMValueRef flag = carried->flag_value;
+    if (kind_of(value) == LLVMVectorTypeKind) flag = build_splat(unit, flag, lanes_of(value));
+    return LLVMBuildICmp(unit->builder, LLVMIntEQ, value, flag, "");
+}
+
+/* `copy` started empty. That of a parity is 0 if it was toggled an odd number of times. */
+static LLVMValueRef build_total(struct unit *unit, const struct carried *carried,
+                                LLVMValueRef value, LLVMValueRef copy) {
+    if (carried->kind != CARRIED_PARITY) return build_combine(unit, carried->combiner, value, copy);
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef truth =
+        LLVMBuildZExt(builder, LLVMBuildIsNotNull(builder, value, ""), LLVMTypeOf(value), "");
+    LLVMValueRef toggled = LLVMBuildZExt(
+        builder, LLVMBuildICmp(builder, LLVMIntEQ, truth, copy, ""), LLVMTypeOf(value), "");
+    return LLVMBuildSelect(builder, equals_flag(unit, carried, copy), value, toggled, "");
 }
 
 struct state build_initial_state(struct unit *unit, const struct foreach *loop,
@@ -82,10 +97,13 @@ struct state build_initial_state(struct unit *unit, const struct foreach *loop,
     part_list parts = parts_of(unit->arena, loop);
     for_each (part, parts) {
         const struct carried *carried = &loop->carried.at[part->carried];
-        if (part->is_stamp) *slot(state, part) = LLVMConstNull(part->type);
+        if (part->is_stamp)
+            *slot(state, part) = LLVMConstNull(part->type);
+        else if (carried->kind == CARRIED_PARITY)
+            *slot(state, part) = carried->flag_value;
         /* The identity of fmin and fmax is a NaN, which -ffast-math rules out. */
-        else if (starts_empty(carried) && combiner_for(carried) < COMBINE_MIN)
-            *slot(state, part) = identity_of(combiner_for(carried), part->type);
+        else if (starts_empty(carried) && carried->combiner < COMBINE_MIN)
+            *slot(state, part) = identity_of(carried->combiner, part->type);
         else
             *slot(state, part) = LLVMBuildFreeze(
                 unit->builder, LLVMBuildLoad2(unit->builder, part->type, *slot(cells, part), ""),
@@ -163,12 +181,7 @@ static LLVMValueRef second_wins(struct unit *unit, const struct foreach *loop, u
     case CARRIED_ALL: return LLVMBuildICmp(builder, LLVMIntULT, value, a.values[i], "");
     case CARRIED_ANY:
         return LLVMBuildICmp(builder, LLVMIntEQ, value, const_int(LLVMTypeOf(value), 1), "");
-    default:
-        return LLVMBuildICmp(builder, LLVMIntEQ, value,
-                             kind_of(value) == LLVMVectorTypeKind
-                                 ? build_splat(unit, carried->flag_value, lanes_of(value))
-                                 : carried->flag_value,
-                             "");
+    default: return equals_flag(unit, carried, value);
     }
 }
 
@@ -181,7 +194,7 @@ static struct state merge(struct unit *unit, const struct foreach *loop, struct 
         LLVMValueRef first = *slot(a, part), second = *slot(b, part);
         *slot(merged, part) =
             starts_empty(carried)
-                ? build_combine(unit, combiner_for(carried), first, second)
+                ? build_total(unit, carried, first, second)
                 : LLVMBuildSelect(unit->builder, second_wins(unit, loop, part->carried, a, b),
                                   second, first, "");
     }
@@ -232,9 +245,9 @@ void commit_state(struct unit *unit, const struct foreach *loop, struct state ce
         LLVMValueRef value = merged.values[i];
         if (!has_copy_per_lane(carried)) continue;
         if (starts_empty(carried))
-            value = build_combine(unit, combiner_for(carried),
-                                  LLVMBuildLoad2(unit->builder, carried->type, cells.values[i], ""),
-                                  value);
+            value = build_total(unit, carried,
+                                LLVMBuildLoad2(unit->builder, carried->type, cells.values[i], ""),
+                                value);
         LLVMBuildStore(unit->builder, value, cells.values[i]);
     }
 }

@@ -12,14 +12,6 @@ bool can_interleave_in_rounds(const struct unit *unit, const struct transfer *tr
            transfer->lanes * size_of(unit, transfer->element) == unit->isa->register_bytes;
 }
 
-/* A fence takes only floating types. */
-static struct transfer as_floating(const struct unit *unit, struct transfer transfer) {
-    transfer.element = size_of(unit, transfer.element) == 4
-                           ? LLVMFloatTypeInContext(unit->context)
-                           : LLVMDoubleTypeInContext(unit->context);
-    return transfer;
-}
-
 /* Separating takes the even or the odd elements of two registers, and joining alternates their
  * first or second halves. The fence keeps LLVM from merging the rounds. */
 static LLVMValueRef permute_pair(struct unit *unit, LLVMValueRef a, LLVMValueRef b, bool separates,
@@ -28,8 +20,7 @@ static LLVMValueRef permute_pair(struct unit *unit, LLVMValueRef a, LLVMValueRef
     int indices[MOST_LANES];
     for (unsigned i = 0; i < lanes; i++)
         indices[i] = (int)(separates ? 2 * i + part : i % 2 * lanes + (part * lanes + i) / 2);
-    return build_simple_intrinsic(unit, "llvm.arithmetic.fence",
-                                  VALUES(build_permute(unit, a, b, indices, lanes)));
+    return build_fence(unit, build_permute(unit, a, b, indices, lanes));
 }
 
 static void run_rounds(struct unit *unit, LLVMValueRef *v, unsigned factor, bool separates) {
@@ -50,17 +41,16 @@ static LLVMValueRef register_at(struct unit *unit, LLVMValueRef start, unsigned 
 
 void load_in_rounds(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
                     LLVMValueRef *fields, unsigned factor) {
-    struct transfer whole = as_floating(unit, *transfer);
     for (unsigned i = 0; i < factor; i++)
-        fields[i] = load_contiguous(unit, &whole, register_at(unit, start, i));
+        fields[i] = load_contiguous(unit, transfer, register_at(unit, start, i));
     run_rounds(unit, fields, factor, true);
 }
 
 void store_in_rounds(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
                      LLVMValueRef *fields, unsigned factor) {
-    struct transfer whole = as_floating(unit, *transfer);
-    for (unsigned i = 0; i < factor; i++) fields[i] = reinterpret(unit, fields[i], whole.element);
+    for (unsigned i = 0; i < factor; i++)
+        fields[i] = reinterpret(unit, fields[i], transfer->element);
     run_rounds(unit, fields, factor, false);
     for (unsigned i = 0; i < factor; i++)
-        store_contiguous(unit, &whole, register_at(unit, start, i), fields[i]);
+        store_contiguous(unit, transfer, register_at(unit, start, i), fields[i]);
 }

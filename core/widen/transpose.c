@@ -19,8 +19,7 @@ static LLVMValueRef shuffle_halves(struct unit *unit, LLVMValueRef a, LLVMValueR
     for (int lane = 0; lane < LANES; lane++)
         indices[lane] =
             picks[lane % HALF] % HALF + picks[lane % HALF] / HALF * LANES + lane / HALF * HALF;
-    return build_simple_intrinsic(unit, "llvm.arithmetic.fence",
-                                  VALUES(build_permute(unit, a, b, indices, LANES)));
+    return build_fence(unit, build_permute(unit, a, b, indices, LANES));
 }
 
 static void transpose_four(struct unit *unit, LLVMValueRef *v) {
@@ -87,7 +86,7 @@ void load_transposed(struct unit *unit, const struct transfer *transfer, LLVMVal
         LLVMValueRef low = load_contiguous(unit, &half, half_at(unit, start, i));
         fields[i] = build_concatenation(
             unit, VALUES(low, load_contiguous(unit, &half, half_at(unit, start, factor + i))));
-        fields[i] = build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(fields[i]));
+        fields[i] = build_fence(unit, fields[i]);
     }
     separate(unit, fields, factor);
 }

@@ -6,6 +6,7 @@ gang size drawn from the comma lists below by its first seed.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 import time
@@ -15,7 +16,10 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from builds import Axes, Builder, BuildError, described, source_of
 from processor import runnable_levels
 from programs import generate
+from tangles import generate_tangle
 from tree import Node, reduce
+
+REFUSAL = re.compile("carries a value|must be independent|is a running sum|threads would use")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -32,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--emulator", default="", help="a command that runs what the plugin builds")
     option("--keep", type=Path, help="a folder for the faulty programs")
     option("--reduce", action="store_true", help="make each faulty program small first")
+    option("--tangles", action="store_true", help="make loops that may be refused instead")
     option("--self-check", action="store_true", help="test the generator, with sanitizers")
     return parser.parse_args()
 
@@ -54,12 +59,14 @@ def shrink(builder: Builder, command: list[str], seed: int, program: Node, fault
 
 def run_batch(builder: Builder, command: list[str], seeds: range, args: argparse.Namespace) -> int:
     """Return the number of faulty programs."""
-    trees = {seed: generate(seed) for seed in seeds}
+    trees = {seed: (generate_tangle if args.tangles else generate)(seed) for seed in seeds}
     programs = {seed: str(tree) for seed, tree in trees.items()}
     if args.self_check:
         faults = builder.undefined(command, programs)
     else:
         faults = builder.faults(command, programs, bool(args.emulator) or runs_here(command))
+    if args.tangles:
+        faults = {seed: fault for seed, fault in faults.items() if not REFUSAL.search(fault)}
     for seed, fault in faults.items():
         print(f"FAIL {seed} [{described(command)}]: {fault}", flush=True)
         if args.reduce:

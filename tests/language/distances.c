@@ -154,3 +154,41 @@ TRIAL(rows_walked) {
             }
     return 0;
 }
+
+TRIAL(some_iterations_but_not_every_other) {
+    foreach (i, 1, n) {
+        if (i % 3)
+            out[i - 1] = out[i - 1] * 3 + 1;
+        else
+            out[1000 + i] += out[i];
+    }
+    foreach (i, 1, n)
+        if (i % 3) out[2000 + i] += out[1999 + i];
+    foreach (i, 1, n)
+        if (i % 2 == n % 2) out[3000 + i] += out[2999 + i];
+    return 0;
+}
+
+TRIAL(backwards) {
+    int *end = out + 1000;
+    foreach (i, 0, n) end[-i - 1] += end[-i - n % 3];
+    return 0;
+}
+
+TRIAL(strides_known_at_run_time) {
+    for (int across = 0; across < 40; across += 1 + across)
+        for (int down = 0; down < 400; down += 1 + 3 * down)
+            foreach (i, 0, n % 100)
+                for (int k = 0; k < n % 3 + 2; k++)
+                    out[i * across + k * down] = out[i * across + k * down + 1] % 1000 + in[i];
+    return 0;
+}
+
+TRIAL(window_that_starts_at_the_index) {
+    foreach (i, 3, n) {
+        int sum = 0;
+        for (int j = i - 3; j < i; j++) sum += out[j];
+        out[i] = sum % 1000;
+    }
+    return 0;
+}

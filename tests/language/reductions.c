@@ -307,3 +307,34 @@ TRIAL(of_wide_types) {
     }
     return (double)(wide >> 60) + sum + top + __real__ turn + 2 * __imag__ turn;
 }
+
+TRIAL(toggles_from_any_truth) {
+    int always = 5, sometimes = -7, never = 9;
+    _Bool flag = 0;
+    foreach (i, 0, n) {
+        always = !always;
+        if (in[i] > 60) sometimes = !sometimes;
+        if (in[i] > 100) never = !never;
+        flag = 1;
+    }
+    return always + 10 * sometimes + 100 * never + 1000 * flag;
+}
+
+TRIAL(valid_candidates_in_an_inner_loop) {
+    float best = -20;
+    int where = -1;
+    foreach (i, 0, n)
+        for (int k = 0; k < n % 4 + 1; k++) {
+            float x = real[i + k];
+            _Bool valid = in[i + k] > 30;
+            if (x >= best && valid) best = x, where = i;
+        }
+    return best + 100.0 * where;
+}
+
+TRIAL(calls_that_are_skipped_once_false) {
+    int all = 1;
+    srand(1);
+    foreach (i, 0, n) all = all && rand() % 50;
+    return all + 2 * (rand() % 1000);
+}

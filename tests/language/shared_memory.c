@@ -210,3 +210,14 @@ TRIAL(lane_builtins_between_accesses) {
     }
     return 0;
 }
+
+TRIAL(long_updates_under_threads) {
+    uint8_t *top = (uint8_t *)(out + 2);
+    parallel_foreach (i, 0, n) {
+        out[0] = out[0] + in[in[i]] + 1;
+        out[100 + i] = in[in[i]];
+        uint8_t x = (uint8_t)in[i];
+        *top = x > *top ? x : *top;
+    }
+    return 0;
+}
