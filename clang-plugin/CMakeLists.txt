@@ -5,8 +5,8 @@ endif()
 
 # It links neither Clang nor LLVM: the compiler that loads it has both.
 set(adapter clang-plugin${SUFFIX})
-add_library(${adapter} MODULE annotations.cpp diagnostics.cpp passes.cpp plugin.cpp
-            $<$<EQUAL:${LLVM_MAJOR},19>:llvm_19.cpp>)
+add_library(${adapter} MODULE annotations.cpp diagnostics.cpp line_tracking.cpp passes.cpp
+            plugin.cpp $<$<EQUAL:${LLVM_MAJOR},19>:llvm_19.cpp>)
 target_compile_options(${adapter} PRIVATE -fno-exceptions -fno-rtti -fvisibility-inlines-hidden)
 target_compile_definitions(${adapter} PRIVATE NDEBUG)
 target_link_libraries(${adapter} PRIVATE core${SUFFIX})

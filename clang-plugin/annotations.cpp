@@ -1,6 +1,7 @@
 // The `lockstep` attribute. Clang keeps no attribute of a plugin's own, so each becomes an
 // `annotate` attribute, which reaches the IR in the forms of core/host/host.h.
 #include "host/host.h"
+#include "line_tracking.h"
 #include "plugin.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -142,7 +143,8 @@ bool is_marker(const FunctionDecl *function) {
     return function->getIdentifier() && is_marker_name(function->getIdentifier()->getNameStart());
 }
 
-// UBSan's checks would hide the loops and reductions from the core.
+// The core takes out UBSan's checks too, but cannot tell then that an overflow is undefined. That
+// makes loops up to three times as long.
 void leave_unchecked(FunctionDecl *function) {
     llvm::StringRef checks[] = {"undefined", "integer", "implicit-conversion", "nullability",
                                 "float-divide-by-zero"};
@@ -152,23 +154,27 @@ void leave_unchecked(FunctionDecl *function) {
 
 class Annotator : public ASTConsumer {
   public:
-    explicit Annotator(std::shared_ptr<Compilation> compilation)
-        : compilation(std::move(compilation)) {}
+    Annotator(std::shared_ptr<Compilation> compilation, Preprocessor &preprocessor)
+        : compilation(std::move(compilation)), lines(preprocessor) {}
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
         for (Decl *decl : group) {
             auto *function = dyn_cast<FunctionDecl>(decl);
             if (!function || function->isInvalidDecl()) continue;
+            if (is_marker(function)) markers.push_back(function);
             annotate_lanes(function);
             if (function->doesThisDeclarationHaveABody()) read_definition(function);
             if (has_annotation(function, LOCKSTEP_FUNCTION_ANNOTATION))
                 compilation->uses_lockstep = true;
+            if (compilation->added_line_tables && !compilation->uses_lockstep)
+                lines.withhold_from(function);
         }
         return true;
     }
 
     void HandleTranslationUnit(ASTContext &context) override {
         if (!compilation->uses_lockstep) return;
+        lines.restore();
         // -save-temps would leave the passes to a later step, which knows nothing of this one.
         compilation->code_options->DisableLLVMPasses = false;
         if (compilation->code_options->OptimizationLevel == 0) keep_inline_bodies(context);
@@ -187,9 +193,17 @@ class Annotator : public ASTConsumer {
         }
     }
 
-    void read_definition(FunctionDecl *function) {
+    // The walk would cost a plain file 2%. A precompiled header's markers do not come by.
+    bool names_marker(FunctionDecl *function) const {
+        if (!function->getASTContext().getExternalSource() &&
+            llvm::none_of(markers, [](const Decl *marker) { return marker->isReferenced(); }))
+            return false;
         FunctionSet named;
         add_named_functions(function->getBody(), named);
+        return llvm::any_of(named, is_marker);
+    }
+
+    void read_definition(FunctionDecl *function) {
         llvm::SmallVector<VarDecl *> locals(function->parameters());
         for (Decl *decl : function->decls()) {
             auto *variable = dyn_cast<VarDecl>(decl);
@@ -197,8 +211,7 @@ class Annotator : public ASTConsumer {
                 locals.push_back(variable);
             if (auto *prototype = dyn_cast<FunctionDecl>(decl)) annotate_lanes(prototype);
         }
-        if (!has_annotation(function, LOCKSTEP_FUNCTION_ANNOTATION) &&
-            llvm::none_of(named, is_marker) &&
+        if (!has_annotation(function, LOCKSTEP_FUNCTION_ANNOTATION) && !names_marker(function) &&
             llvm::none_of(locals, [](const VarDecl *local) { return has_kind(local, ""); }))
             return;
         compilation->uses_lockstep = true;
@@ -210,12 +223,15 @@ class Annotator : public ASTConsumer {
     std::shared_ptr<Compilation> compilation;
     // SPMD functions, and in the end all that they name.
     FunctionSet reached;
+    std::vector<const Decl *> markers;
+    LineTracking lines;
 };
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> make_annotator(std::shared_ptr<Compilation> compilation) {
-    return std::make_unique<Annotator>(std::move(compilation));
+std::unique_ptr<ASTConsumer> make_annotator(std::shared_ptr<Compilation> compilation,
+                                            Preprocessor &preprocessor) {
+    return std::make_unique<Annotator>(std::move(compilation), preprocessor);
 }
 
 } // namespace lockstep

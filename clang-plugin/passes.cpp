@@ -31,7 +31,9 @@ LLVMValueRef copy_function(LLVMValueRef function) {
 }
 
 void remove_line_tables(llvm::Module &module) {
-    llvm::StripDebugInfo(module);
+    for (llvm::Function &function : module)
+        if (function.getSubprogram()) llvm::stripDebugInfo(function);
+    if (llvm::NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu")) units->eraseFromParent();
     llvm::NamedMDNode *flags = module.getModuleFlagsMetadata();
     if (!flags) return;
     llvm::SmallVector<llvm::MDNode *> all(flags->operands());

@@ -65,7 +65,8 @@ class Action : public clang::PluginASTAction {
         if (!lockstep_check_options(&compilation->host) || compiler.getLangOpts().CPlusPlus)
             return std::make_unique<clang::ASTConsumer>();
 
-        // It is too late for this once the first annotation has been seen.
+        // It is too late for this once the first annotation has been seen. LineTracking spares
+        // other files the cost.
         clang::CodeGenOptions &options = compiler.getCodeGenOpts();
         if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo) {
             options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
@@ -74,7 +75,7 @@ class Action : public clang::PluginASTAction {
         options.PassBuilderCallbacks.emplace_back(
             [shared = compilation](llvm::PassBuilder &builder) { add_passes(builder, shared); });
         compilation->code_options = &options;
-        return make_annotator(compilation);
+        return make_annotator(compilation, compiler.getPreprocessor());
     }
 
   private:

@@ -11,6 +11,7 @@
 namespace clang {
 class ASTConsumer;
 class CodeGenOptions;
+class Preprocessor;
 } // namespace clang
 namespace llvm {
 class PassBuilder;
@@ -32,7 +33,8 @@ struct Compilation {
 };
 
 // Writes into the AST what the core needs to find in the IR.
-std::unique_ptr<clang::ASTConsumer> make_annotator(std::shared_ptr<Compilation> compilation);
+std::unique_ptr<clang::ASTConsumer> make_annotator(std::shared_ptr<Compilation> compilation,
+                                                   clang::Preprocessor &preprocessor);
 void add_passes(llvm::PassBuilder &builder, const std::shared_ptr<Compilation> &compilation);
 // `engine` is a clang::DiagnosticsEngine.
 void diagnose(void *engine, lockstep_severity severity, lockstep_location where,
