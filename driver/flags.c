@@ -4,8 +4,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+static char *plugin_flag(struct arena *arena, const char *prefix) {
+    return arena_printf(arena, "-fplugin=%s/lib/lockstep.so", prefix);
+}
+
 void add_compile_flags(struct arena *arena, word_list *words, const char *prefix) {
-    push(arena, *words, arena_printf(arena, "-fplugin=%s/lib/lockstep.so", prefix));
+    push(arena, *words, plugin_flag(arena, prefix));
     push(arena, *words, arena_printf(arena, "-I%s/include", prefix));
 }
 
@@ -65,13 +69,28 @@ static bool has_input(char **command) {
     return false;
 }
 
+/* As on a distcc server. Clang would warn of an unused -I. */
+static bool has_only_preprocessed_input(char **command) {
+    bool has_preprocessed = false;
+    for (char **word = command + 1; *word; word++) {
+        const char *suffix = strrchr(*word, '.');
+        if (**word == '-' || !suffix || strcmp(word[-1], "-o") == 0) continue;
+        if (strcmp(suffix, ".i") != 0 && strcmp(suffix, ".ii") != 0) return false;
+        has_preprocessed = true;
+    }
+    return has_preprocessed;
+}
+
 char **command_with_flags(struct arena *arena, char **command, const char *prefix) {
     word_list words = {0};
     char **word = command;
     /* GCC wants -fplugin before the plugin's options, and the compiler may be `ccache gcc`. */
     do push(arena, words, *word++);
     while (*word && **word != '-' && **word != '@');
-    add_compile_flags(arena, &words, prefix);
+    if (has_only_preprocessed_input(command))
+        push(arena, words, plugin_flag(arena, prefix));
+    else
+        add_compile_flags(arena, &words, prefix);
     while (*word) push(arena, words, *word++);
 
     if (has_input(command) &&
