@@ -29,10 +29,11 @@ set(LLVM_MAJOR 22)
 include(cmake/llvm.cmake)
 enable_testing()
 
+# With no Clang, the core's math library needs the GCC adapter.
+add_subdirectory(gcc-plugin)
 add_subdirectory(core)
 add_subdirectory(clang-plugin)
 add_subdirectory(driver)
-add_subdirectory(gcc-plugin)
 add_subdirectory(runtime)
 if(LOCKSTEP_AARCH64)
   include(cmake/cross_runtime.cmake)

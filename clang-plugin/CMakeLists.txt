@@ -1,3 +1,6 @@
+if(NOT LOCKSTEP_CLANG${SUFFIX})
+  return()
+endif()
 if(NOT EXISTS "${LLVM_INCLUDEDIR}/clang/Frontend/FrontendPluginRegistry.h")
   message(WARNING "Clang ${LLVM_MAJOR} gets no adapter without libclang-${LLVM_MAJOR}-dev.")
   return()

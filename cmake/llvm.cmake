@@ -1,5 +1,5 @@
-# Finds LLVM_MAJOR. Gives LLVM_BINDIR, LLVM_INCLUDEDIR, LLVM_LIBDIR and the targets llvm-headers and
-# llvm.
+# Finds LLVM_MAJOR. Gives LLVM_BINDIR, LLVM_INCLUDEDIR, LLVM_LIBDIR, LOCKSTEP_CLANG if there is one,
+# and the targets llvm-headers and llvm.
 
 function(has_llvm_major result candidate)
   execute_process(COMMAND "${candidate}" --version OUTPUT_VARIABLE version)
@@ -22,6 +22,8 @@ foreach(folder bindir includedir libdir)
 endforeach()
 find_library(LLVM_LIBRARY${SUFFIX} NAMES LLVM-${LLVM_MAJOR} LLVM PATHS "${LLVM_LIBDIR}"
              NO_DEFAULT_PATH REQUIRED)
+find_program(LOCKSTEP_CLANG${SUFFIX} NAMES clang PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH
+             NO_CMAKE_FIND_ROOT_PATH DOC "The Clang to build an adapter for, and to test with")
 
 add_library(llvm-headers${SUFFIX} INTERFACE)
 target_include_directories(llvm-headers${SUFFIX} SYSTEM INTERFACE "${LLVM_INCLUDEDIR}")

@@ -21,17 +21,25 @@ function(add_gcc_adapter gcc severity)
   endif()
 
   set(name gcc-${major}-${architecture})
-  add_library(${name} MODULE
+  add_library(${name}-parts OBJECT
     announcements.cpp atomics.cpp attributes.cpp boundary.cpp callees.cpp constants.cpp
     diagnostics.cpp functions.cpp intrinsics.cpp line_table.cpp locations.cpp module.cpp
-    obstacles.cpp operands.cpp operations.cpp output.cpp plugin.cpp processor_${architecture}.cpp
+    obstacles.cpp operands.cpp operations.cpp output.cpp processor_${architecture}.cpp
     selection.cpp types.cpp writer.cpp)
-  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
-  target_include_directories(${name} PRIVATE ../core)
-  target_include_directories(${name} SYSTEM PRIVATE "${headers}")
-  target_compile_options(${name} PRIVATE -fno-rtti -fno-exceptions)
-  target_precompile_headers(${name} PRIVATE gcc-api.h)
+  target_include_directories(${name}-parts PUBLIC ../core)
+  target_include_directories(${name}-parts SYSTEM PUBLIC "${headers}")
+  target_compile_options(${name}-parts PUBLIC -fno-rtti -fno-exceptions -fvisibility=hidden)
+  target_precompile_headers(${name}-parts PRIVATE gcc-api.h)
+
+  add_library(${name} MODULE plugin.cpp)
+  target_link_libraries(${name} PRIVATE ${name}-parts)
   lockstep_module(${name} ${name})
+
+  if(gcc STREQUAL LOCKSTEP_GCC)
+    add_library(gcc-to-ir MODULE to_ir.cpp)
+    target_link_libraries(gcc-to-ir PRIVATE ${name}-parts)
+    set_target_properties(gcc-to-ir PROPERTIES EXCLUDE_FROM_ALL ON LIBRARY_OUTPUT_DIRECTORY .)
+  endif()
 endfunction()
 
 if(LOCKSTEP_GCC)

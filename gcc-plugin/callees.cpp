@@ -36,8 +36,9 @@ void call_copy(writer &out, gcall *call, tree callee) {
         append_item(arguments, is_scalar(wanted) ? cat(pass_scalar(out, argument, wanted))
                                                  : "ptr " + pass_copy(out, argument, wanted));
     }
-    value returned = emit_call(out, is_direct ? register_type(type) : "void",
-                               cat("@", in_quotes(copy_symbol(callee)), "(", arguments, ")"));
+    value returned =
+        emit_call(out, is_direct ? register_type(type) : "void",
+                  cat("@", in_quotes(out.module.copy_symbol(callee)), "(", arguments, ")"));
     if (target && is_direct) assign(out, target, convert(out, returned, type, TREE_TYPE(target)));
     if (target && !is_direct) assign_from(out, target, result);
 }
@@ -95,8 +96,6 @@ string name_for_messages(const gimple *statement) {
 }
 
 } // namespace
-
-string copy_symbol(tree function) { return source_name(function) + cat(".", DECL_UID(function)); }
 
 string by_value_attributes(tree type) {
     return cat("noalias align ", TYPE_ALIGN_UNIT(type), " \"lockstep-by-value\"=\"",

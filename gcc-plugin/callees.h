@@ -6,7 +6,6 @@
 
 namespace lockstep {
 
-string copy_symbol(tree function);
 /* How a definition takes a parameter, or the pointer to its result, that is not a scalar. */
 string by_value_attributes(tree type);
 string result_attributes(tree type);

@@ -216,14 +216,14 @@ string function_translator::translate(bool is_entry) {
     string result = is_scalar(result_type) ? register_type(result_type) : "void";
     /* GCC reads a whole byte of a _Bool that is returned. */
     if (result == "i1") result = "zeroext i1";
-    string attributes = " nounwind";
+    string attributes = out.module.exports(function) ? effects_of(function) : " nounwind";
     if (TREE_THIS_VOLATILE(function)) attributes += " noreturn";
     if (!is_entry && has_attribute(function, "noinline"))
         attributes += " noinline";
     else if (!is_entry && has_attribute(function, "always_inline"))
         attributes += " alwaysinline";
-    return cat("define internal ", result, " @",
-               in_quotes(is_entry ? entry_symbol(function) : copy_symbol(function)), "(",
+    return cat(out.module.exports(function) ? "define " : "define internal ", result, " @",
+               in_quotes(is_entry ? entry_symbol(function) : out.module.copy_symbol(function)), "(",
                parameters, ")", attributes, code_generation_attributes(),
                annotations_of_definition(function, is_entry), " !dbg ", out.scope, " {\nstart:\n",
                out.text(), "}\n\n");

@@ -59,6 +59,8 @@ std::optional<string> scalar_parameters(tree function_type) {
     return parameters;
 }
 
+} // namespace
+
 string effects_of(tree function) {
     int flags = flags_from_decl_or_type(function);
     string text = " nounwind";
@@ -68,11 +70,14 @@ string effects_of(tree function) {
     return cat(text, " willreturn memory(", flags & ECF_CONST ? "none" : "read", ")");
 }
 
-} // namespace
-
 const char *extension_of(tree type) {
     if (!INTEGRAL_TYPE_P(type) || TYPE_PRECISION(type) >= INT_TYPE_SIZE) return "";
     return is_signed(type) ? " signext" : " zeroext";
+}
+
+string module_writer::copy_symbol(tree function) const {
+    return exports(function) ? symbol_name(function)
+                             : cat(source_name(function), ".", DECL_UID(function));
 }
 
 string module_writer::declare(const string &symbol, const string &result, const string &rest) {
@@ -125,7 +130,7 @@ string module_writer::address_of(tree object) {
 }
 
 void module_writer::write_variable(const string &name, tree decl) {
-    bool is_private = is_private_constant(decl);
+    bool is_private = is_private_constant(decl) || (is_library && !DECL_EXTERNAL(decl));
     tree initial = is_private ? DECL_INITIAL(decl) : ctor_for_folding(decl);
     std::optional<string> contents;
     if (is_private || (initial != error_mark_node && !DECL_THREAD_LOCAL_P(decl)))

@@ -10,7 +10,13 @@ namespace lockstep {
 
 class module_writer {
   public:
-    explicit module_writer(selection &selected) : selected(selected), locations(metadata) {}
+    /* A library stands alone: it defines the file's own symbols, which the host defines otherwise.
+     */
+    explicit module_writer(selection &selected, bool is_library = false)
+        : selected(selected), locations(metadata), is_library(is_library) {}
+
+    bool exports(tree function) const { return is_library && TREE_PUBLIC(function); }
+    string copy_symbol(tree function) const;
 
     /* The address of a string literal, or of a variable or function of the host's. GCC is told to
      * keep the symbol. */
@@ -34,12 +40,15 @@ class module_writer {
     string private_bytes(const string &bytes, unsigned alignment);
     void write_variable(const string &name, tree decl);
 
+    bool is_library;
     std::unordered_set<string> symbols;
     std::unordered_map<string, string> strings;
     std::vector<std::pair<string, tree>> unwritten_variables;
     string declarations;
 };
 
+/* The attributes for what a function is declared to do, each with a space before it. */
+string effects_of(tree function);
 /* The attribute that a scalar needs as an argument in the C calling convention. */
 const char *extension_of(tree type);
 

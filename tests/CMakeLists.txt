@@ -1,4 +1,3 @@
-find_program(LOCKSTEP_CLANG NAMES clang PATHS "${LLVM_BINDIR}" NO_DEFAULT_PATH REQUIRED)
 if(LOCKSTEP_SANITIZE)
   # ASan's runtime must be the first library in the compilers, and stay out of the test programs.
   execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
@@ -21,13 +20,21 @@ function(add_lit_test name cc)
     "-Dbuild=${PROJECT_BINARY_DIR}" "-Dllvm=${LLVM_BINDIR}" "-Dcc=${cc}" "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-add_lit_test(gcc "${LOCKSTEP_GCC}")
-add_lit_test(clang "${LOCKSTEP_CLANG}")
+set(compilers)
+if(LOCKSTEP_GCC)
+  add_lit_test(gcc "${LOCKSTEP_GCC}")
+  list(APPEND compilers "${LOCKSTEP_GCC}")
+endif()
+if(LOCKSTEP_CLANG)
+  add_lit_test(clang "${LOCKSTEP_CLANG}")
+  list(APPEND compilers "${LOCKSTEP_CLANG}")
+endif()
+list(JOIN compilers , compilers)
 add_lit_test(ir "")
 
 function(add_cases_test name threads)
   add_test(NAME cases.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cases/run.py" "${LOCKSTEP}"
-    "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" ${ARGN})
+    "--cc=${compilers}" ${ARGN})
   set_tests_properties(cases.${name} PROPERTIES
     ENVIRONMENT "LOCKSTEP_DEVICE=cpu;LOCKSTEP_THREADS=${threads}")
 endfunction()
@@ -42,6 +49,6 @@ add_test(NAME gpu COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernel/gpu/bundle" --run 
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME fuzz COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
-  "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" --count=120 --batch=10)
+  "--cc=${compilers}" --count=120 --batch=10)
 add_test(NAME tangles COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
-  "--cc=${LOCKSTEP_GCC},${LOCKSTEP_CLANG}" --tangles --count=60 --batch=5)
+  "--cc=${compilers}" --tangles --count=60 --batch=5)

@@ -79,8 +79,12 @@ INLINE real at_least(real x, real limit) { return limit > x ? limit : x; }
 
 /* a * b + c, fused where the target can. Nothing else is ever contracted. */
 INLINE real mad(real a, real b, real c) {
+#ifdef __clang__
 #pragma STDC FP_CONTRACT ON
     return a * b + c;
+#else
+    return llvm_fmuladd(a, b, c);
+#endif
 }
 
 INLINE real horner(real x, const real *terms, int count) {
