@@ -45,5 +45,6 @@ config.substitutions += [
     ("%isa", "-fplugin-arg-lockstep-isa"),
     ("%lto_linker", "-fuse-ld=lld" if family == "clang" else ""),
     ("%build", shlex.quote(str(build))),
+    ("%examples", shlex.quote(str(Path(config.test_source_root).parent / "examples"))),
     ("%best_isa", runnable_levels()[-1]),
 ]

@@ -1,9 +1,9 @@
 # ccache hashes the file that -fplugin names, but not those that it loads.
 get_property(modules GLOBAL PROPERTY LOCKSTEP_MODULES)
 list(TRANSFORM modules REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
-add_custom_command(OUTPUT fingerprint.c DEPENDS ${modules} VERBATIM
-  COMMAND "${CMAKE_COMMAND}" "-DMODULES=${files}" -DOUTPUT=fingerprint.c
-          -P "${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake")
+set(script "${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake")
+add_custom_command(OUTPUT fingerprint.c DEPENDS ${modules} "${script}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DMODULES=${files}" -DOUTPUT=fingerprint.c -P "${script}")
 
 add_library(loader MODULE
   loader.c fingerprint.c ../options/options.c ../support/arena.c ../target/isa.c)
