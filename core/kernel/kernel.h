@@ -68,7 +68,6 @@ void build_stubs(struct unit *unit, kernel_list kernels, image_list images);
 /* Gives a body in SSA form, with its __groupshared variables pinned, the form of a prepared one. */
 void finish_body(struct unit *unit, struct kernel *kernel);
 
-unsigned count_instructions(LLVMValueRef function);
 unsigned count_allocas(LLVMValueRef function);
 uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
 /* Whether it loads from a fixed place in an indirect argument, which may be done at any time. */

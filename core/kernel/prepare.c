@@ -53,12 +53,6 @@ static const struct reach *reach_of(struct unit *unit, struct map *known, LLVMVa
     return reach;
 }
 
-unsigned count_instructions(LLVMValueRef function) {
-    unsigned count = 0;
-    for_each_instruction (inst, function) count++;
-    return count;
-}
-
 static void refuse_call(struct unit *unit, const struct kernel *kernel, LLVMValueRef call,
                         const char *reason) {
     report_error(unit, call, "a kernel cannot call '%s': %s", source_name(callee_of(call)), reason);

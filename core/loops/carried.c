@@ -1,4 +1,5 @@
 /* Tell which kind each carried local is, or refuse it. docs/language.md lists the kinds. */
+#include "analysis/address.h"
 #include "loops/chain.h"
 #include "support/edit.h"
 
@@ -81,7 +82,10 @@ static bool classify_logical(struct unit *unit, struct foreach *loop, struct car
     if (!is_used_as_truth(unit->arena, chain)) return false;
     value_list effects = traced_effects(trace_carried(unit, loop, carried), chain);
     for_each (effect, effects)
-        if (LLVMIsAStoreInst(*effect) || loop_observes_lanes(loop)) return false;
+        if (loop_observes_lanes(loop) ||
+            (LLVMIsAStoreInst(*effect) &&
+             !LLVMIsAAllocaInst(underlying_pointer(address_of(*effect)))))
+            return false;
     if (stays(unit, loop, carried, false))
         carried->kind = CARRIED_ALL;
     else if (stays(unit, loop, carried, true))

@@ -44,6 +44,7 @@ bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *c
 /* lookalikes.c. Null if the chain is like no valid kind; otherwise, what to write so that it is
  * one. */
 const char *looks_valid(struct arena *arena, const struct chain *chain);
+const char *doubtful_extreme(struct arena *arena, const struct chain *chain);
 /* Whether `value` survives conversion to the chain's type, given how the chain is extended. */
 bool fits_chain(const struct chain *chain, LLVMValueRef value);
 bool is_zero_extended(const struct chain *chain);

@@ -41,7 +41,7 @@ static bool looks_like_extreme(struct arena *arena, const struct chain *chain) {
     value_list rivals = {0};
     for_each (read, chain->reads)
         if (!add_rivals(arena, chain, *read, &rivals)) return false;
-    if (chain->links.count < 2 || !rivals.count) return false;
+    if (!rivals.count) return false;
     bool is_unprovable = false;
     for_each (operation, chain->operations) {
         enum combiner combiner;
@@ -115,10 +115,16 @@ static bool looks_like_partial_writes(struct arena *arena, const struct chain *c
     return true;
 }
 
+const char *doubtful_extreme(struct arena *arena, const struct chain *chain) {
+    return looks_like_extreme(arena, chain)
+               ? "this minimum or maximum cannot be proved to be one; put its candidate in a local "
+                 "first, and compare in one way only"
+               : NULL;
+}
+
 const char *looks_valid(struct arena *arena, const struct chain *chain) {
-    if (looks_like_extreme(arena, chain))
-        return "this minimum or maximum cannot be proved to be one; put its candidate in a local "
-               "first, and compare in one way only";
+    const char *doubt = chain->links.count > 1 ? doubtful_extreme(arena, chain) : NULL;
+    if (doubt) return doubt;
     if (looks_like_partial_writes(arena, chain))
         return "this assigns a part of an outer struct or union; declare that inside the loop";
     return NULL;

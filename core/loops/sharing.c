@@ -171,7 +171,11 @@ static void order_store(struct orderer *orderer, const struct family *family,
         if (members.count > certain) run_serially(sharing->loop, store->inst, INDEX_TWICE);
         bool is_scratch = members.count > 1 && !family->is_irregular && family->has_load;
         if ((!is_update && !is_scratch) || lies_in_own_row(family, store)) return;
-        if (family->is_irregular && is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX))
+        const char *doubt = doubt_about_update(sharing, members);
+        if (doubt)
+            run_serially(sharing->loop, store->inst, doubt);
+        else if (family->is_irregular &&
+                 is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX))
             run_serially(sharing->loop, store->inst,
                          "threads may share this element, and the order may matter; make its index "
                          "linear in the loop's");

@@ -43,6 +43,15 @@ bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRe
            keeps_extreme(&chain) || is_widened_extreme(&chain);
 }
 
+const char *doubt_about_update(const struct sharing *sharing, value_list accesses) {
+    if (accesses.count < 2 || !LLVMIsALoadInst(accesses.at[0])) return NULL;
+    LLVMValueRef store = accesses.at[accesses.count - 1];
+    if (!LLVMIsAStoreInst(store) || accessed_type(accesses.at[0]) != accessed_type(store))
+        return NULL;
+    struct chain chain = chain_between(sharing->arena, accesses.at[0], store);
+    return doubtful_extreme(sharing->arena, &chain);
+}
+
 static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store,
                              enum combiner *combiner) {
     if (!is_plain_access(load) || !is_plain_access(store) || !is_order_free(sharing, load, store))

@@ -8,15 +8,9 @@
  * fetching instructions whatever they do. */
 enum { LARGEST_OPTIMISED_FUNCTION = 30000 };
 
-static bool is_huge(LLVMValueRef function) {
-    unsigned size = 0;
-    for_each_instruction (inst, function) size++;
-    return size > LARGEST_OPTIMISED_FUNCTION;
-}
-
 static void optimise_function(struct unit *unit, LLVMValueRef function) {
     run_function_passes(unit, function, "sroa,early-cse,adce,simplifycfg");
-    if (is_huge(function)) return;
+    if (count_instructions(function) > LARGEST_OPTIMISED_FUNCTION) return;
     run_function_passes(unit, function,
                         /* Variables have become phis, and now flags become branches. */
                         "jump-threading,simplifycfg," COMBINE ",aggressive-instcombine,"

@@ -26,6 +26,12 @@ LLVMValueRef first_non_phi(LLVMBasicBlockRef block) {
     return inst;
 }
 
+unsigned count_instructions(LLVMValueRef function) {
+    unsigned count = 0;
+    for_each_instruction (inst, function) count++;
+    return count;
+}
+
 value_list users_of(struct arena *arena, LLVMValueRef value) {
     value_list users = {0};
     struct map seen = {.arena = arena};

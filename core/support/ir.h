@@ -34,6 +34,7 @@ LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef next_in_function(LLVMValueRef inst);
 LLVMValueRef next_phi(LLVMValueRef phi);
 LLVMValueRef first_non_phi(LLVMBasicBlockRef block);
+unsigned count_instructions(LLVMValueRef function);
 /* A copy, with each user once. */
 value_list users_of(struct arena *arena, LLVMValueRef value);
 

@@ -93,6 +93,9 @@ LLVMValueRef build_blend(struct unit *unit, LLVMValueRef condition, LLVMValueRef
 LLVMValueRef reinterpret(struct unit *unit, LLVMValueRef value, LLVMTypeRef element) {
     LLVMTypeRef from = element_type(LLVMTypeOf(value)), to = shaped_like(value, element);
     if (from == element) return value;
+    if ((from == pointer_type(unit) && is_floating(element)) ||
+        (element == pointer_type(unit) && is_floating(from)))
+        value = reinterpret(unit, value, from = int_type(unit, 64));
     if (from == pointer_type(unit)) return LLVMBuildPtrToInt(unit->builder, value, to, "");
     if (element == pointer_type(unit)) return LLVMBuildIntToPtr(unit->builder, value, to, "");
     if (is_floating(from) || is_floating(element))
@@ -194,16 +197,14 @@ LLVMValueRef build_prefix_mask(struct unit *unit, LLVMValueRef count, unsigned l
 }
 
 LLVMValueRef build_fence(struct unit *unit, LLVMValueRef vector) {
-    LLVMTypeRef type = LLVMTypeOf(vector);
+    LLVMTypeRef element = element_type(LLVMTypeOf(vector));
     /* It takes only floating types. */
-    LLVMTypeRef real = size_of(unit, element_type(type)) == 8
-                           ? LLVMDoubleTypeInContext(unit->context)
-                           : LLVMFloatTypeInContext(unit->context);
-    vector = LLVMBuildBitCast(unit->builder, vector,
-                              LLVMVectorType(real, size_of(unit, type) / size_of(unit, real)), "");
-    return LLVMBuildBitCast(unit->builder,
-                            build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(vector)),
-                            type, "");
+    LLVMValueRef reals =
+        reinterpret(unit, vector,
+                    size_of(unit, element) == 8 ? LLVMDoubleTypeInContext(unit->context)
+                                                : LLVMFloatTypeInContext(unit->context));
+    return reinterpret(unit, build_simple_intrinsic(unit, "llvm.arithmetic.fence", VALUES(reals)),
+                       element);
 }
 
 LLVMValueRef build_simple_intrinsic(struct unit *unit, const char *name, LLVMValueRef *arguments,

@@ -52,7 +52,7 @@ LLVMValueRef build_last_lane(struct unit *unit, LLVMValueRef mask);
 /* The mask of the first `count` lanes. `count` is an i64 of any size. */
 LLVMValueRef build_prefix_mask(struct unit *unit, LLVMValueRef count, unsigned lanes);
 
-/* The same vector, of a whole number of words. The fence costs no instruction, and keeps LLVM from
+/* The same vector, of 4- or 8-byte elements. The fence costs no instruction, and keeps LLVM from
  * merging what makes the vector with what uses it. */
 LLVMValueRef build_fence(struct unit *unit, LLVMValueRef vector);
 /* Calls an intrinsic that is overloaded on its first operand's type alone. */
