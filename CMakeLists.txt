@@ -24,6 +24,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
 
+include(cmake/bitcode.cmake)
 include(cmake/layout.cmake)
 set(LLVM_MAJOR 22)
 include(cmake/llvm.cmake)
