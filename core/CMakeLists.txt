@@ -14,6 +14,7 @@ if(LOCKSTEP_SANITIZE)
   target_link_options(core${SUFFIX} PUBLIC -fsanitize=address,undefined)
 endif()
 
+add_subdirectory(check)
 add_subdirectory(math)
 if(SUFFIX)
   return()

@@ -42,6 +42,7 @@ endfunction()
 add_cases_test(dispatch 2)
 add_cases_test(narrow 1 --opt=0 --isa=sse2 --gang=4)
 add_cases_test(wide 7 --opt=3 --isa=host --gang=64 --cflags=-g)
+add_cases_test(check 2 --isa=host --cflags=-fplugin-arg-lockstep-check=on)
 add_cases_test(plain 2 --plain --only=^spmd/ --skip=gang_is_real)
 
 add_test(NAME gpu COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernel/gpu/bundle" --run "${LOCKSTEP}"
@@ -50,5 +51,7 @@ set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME fuzz COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
   "--cc=${compilers}" --count=120 --batch=10)
+add_test(NAME fuzz.check COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
+  "--cc=${compilers}" --check --first=1000 --count=40 --batch=10)
 add_test(NAME tangles COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py" "${LOCKSTEP}"
   "--cc=${compilers}" --tangles --count=60 --batch=5)

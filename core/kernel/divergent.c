@@ -87,8 +87,9 @@ static bool holds_return(const struct cfg *cfg, const bool *blocks) {
 
 /* Work that is done in place of the barrier does not count, if a return follows: the others then
  * wait for that return. Work counts if it is another barrier, or if the others come to it too. */
-static LLVMValueRef find_later_work(struct unit *unit, const struct cfg *cfg, struct node *skipping,
-                                    struct node *barrier) {
+value_list find_later_work(struct unit *unit, const struct cfg *cfg, struct node *skipping,
+                           struct node *barrier) {
+    value_list work = {0};
     bool *without = find_reachable(unit->arena, cfg, (node_list){&skipping, 1, 1}, false, barrier);
     bool *after = find_reachable(unit->arena, cfg, barrier->successors, false,
                                  skipping->predecessors.count == 1 ? skipping : NULL);
@@ -99,32 +100,40 @@ static LLVMValueRef find_later_work(struct unit *unit, const struct cfg *cfg, st
         unsigned order = (*node)->order;
         if (!without[order] || (!after[order] && !is_barrier_block((*node)->block))) continue;
         for_each_in_block (inst, (*node)->block)
-            if (!LLVMIsATerminatorInst(inst) && has_side_effects(inst)) return inst;
+            if (!LLVMIsATerminatorInst(inst) && has_side_effects(inst)) {
+                push(unit->arena, work, inst);
+                break;
+            }
     }
-    return NULL;
+    return work;
+}
+
+struct node *way_round_barrier(const struct variation *variation, const struct node *node,
+                               const struct node *barrier) {
+    const struct node *branch = node->dominator;
+    if (node->predecessors.count != 1 || branch->successors.count != 2 ||
+        !varies(variation, LLVMGetBasicBlockTerminator(branch->block)))
+        return NULL;
+    /* Those that stay in a loop come to what follows it later. */
+    if (branch->loop && !loop_holds(branch->loop, barrier)) return NULL;
+    return branch->successors.at[branch->successors.at[0] == node];
 }
 
 static bool refuse_if_skipped(struct unit *unit, const struct variation *variation,
                               struct node *barrier) {
     for (struct node *node = barrier; node->dominator; node = node->dominator) {
-        struct node *branch = node->dominator;
-        LLVMValueRef jump = LLVMGetBasicBlockTerminator(branch->block);
-        if (node->predecessors.count != 1 || branch->successors.count != 2 ||
-            !varies(variation, jump))
-            continue;
-        /* Those that stay in a loop come to what follows it later. */
-        struct node *skipping = branch->successors.at[branch->successors.at[0] == node];
-        if (branch->loop && !loop_holds(branch->loop, barrier)) continue;
-        if (!certainly_parts(unit, variation->cfg, branch)) continue;
-        LLVMValueRef work = find_later_work(unit, variation->cfg, skipping, barrier);
-        if (!work) continue;
+        struct node *branch = node->dominator,
+                    *skipping = way_round_barrier(variation, node, barrier);
+        if (!skipping || !certainly_parts(unit, variation->cfg, branch)) continue;
+        value_list work = find_later_work(unit, variation->cfg, skipping, barrier);
+        if (!work.count) continue;
         LLVMValueRef call = LLVMGetFirstInstruction(barrier->block);
         report_error(unit, call,
                      "only some of a group's work-items reach this barrier; all that have not "
                      "returned must reach the same one");
         note_inlined_calls(unit, call);
-        report_note(unit, jump, "they part here");
-        report_note(unit, work, "the others go on to this");
+        report_note(unit, LLVMGetBasicBlockTerminator(branch->block), "they part here");
+        report_note(unit, work.at[0], "the others go on to this");
         return true;
     }
     return false;

@@ -1,4 +1,5 @@
 #include "kernel/kernel.h"
+#include "check/check.h"
 #include "front/builtins.h"
 #include "gpu/gpu.h"
 #include "kernel/bundle.h"
@@ -76,7 +77,8 @@ static void compile_each(struct unit *unit, kernel_list kernels) {
     for_each (kernel, kernels) refuse_divergent_barriers(unit, kernel);
     if (unit->error_count) return;
     image_list images = compile_for_gpus(unit, kernels);
-    if (unit->options->bundles == BUNDLES_ALL)
+    for_each (kernel, kernels) watch_barriers(unit, kernel);
+    if (unit->options->bundles == BUNDLES_ALL && !unit->options->check)
         for_each (kernel, kernels) bundle_for_cpu(unit, kernel);
     for_each (kernel, kernels) build_group_runner(unit, kernel);
     if (unit->error_count) return;

@@ -29,4 +29,12 @@ bool *find_reachable(struct arena *arena, const struct cfg *cfg, node_list start
                      const struct node *avoided);
 node_list barrier_nodes(struct arena *arena, const struct cfg *cfg);
 
+/* divergent.c. Where `node`, which leads to the barrier, follows a branch on which work-items may
+ * part: the branch's other successor. Else null. */
+struct node *way_round_barrier(const struct variation *variation, const struct node *node,
+                               const struct node *barrier);
+/* For each block, the first thing that those who go that way must not do while the others wait. */
+value_list find_later_work(struct unit *unit, const struct cfg *cfg, struct node *skipping,
+                           struct node *barrier);
+
 #endif

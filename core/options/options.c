@@ -69,6 +69,12 @@ static bool parse_report(struct arena *arena, const char *value, struct options 
     return options->report;
 }
 
+static bool parse_check(struct arena *arena, const char *value, struct options *options) {
+    (void)arena;
+    options->check = strcmp(value, "on") == 0;
+    return options->check || strcmp(value, "off") == 0;
+}
+
 static bool parse_bundles(struct arena *arena, const char *value, struct options *options) {
     (void)arena;
     options->bundles = strcmp(value, "none") == 0  ? BUNDLES_NONE
@@ -91,6 +97,7 @@ static const struct key {
     {"gang", parse_gang, "1, 2, 4, 8, 16, 32 or 64"},
     {"gpu", parse_gpu, "a comma list of sm_NN and gfxNNN, or none"},
     {"report", parse_report, "text or json"},
+    {"check", parse_check, "on or off"},
     {"dump", parse_dump, "a directory"},
     {"bundles", parse_bundles, "gpu, none or all"},
 };

@@ -19,6 +19,7 @@ struct options {
     bool no_gpu;
     enum { BUNDLES_GPU, BUNDLES_NONE, BUNDLES_ALL } bundles;
     enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
+    bool check;
     const char *dump_directory;
 };
 

@@ -1,3 +1,4 @@
+#include "check/check.h"
 #include "front/front.h"
 #include "kernel/kernel.h"
 #include "lower/lower.h"
@@ -19,6 +20,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "inline", inline_callees},
     {STAGE_CPU, "promote", promote_locals},
     {STAGE_CPU, "vectorise", vectorise_entries},
+    {STAGE_CPU, "monitor", link_monitor},
     {STAGE_CPU, "atomics", lower_group_atomics},
     {STAGE_CPU, "builtins", lower_builtins},
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},

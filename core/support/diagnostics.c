@@ -30,16 +30,20 @@ __attribute__((format(printf, 4, 0))) static void report(struct unit *unit,
                          arena_vprintf(unit->arena, format, arguments));
 }
 
+struct lockstep_location location_at(struct unit *unit, LLVMMetadataRef place) {
+    unsigned length = 0;
+    const char *file =
+        LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(place)), &length);
+    return (struct lockstep_location){arena_printf(unit->arena, "%.*s", (int)length, file),
+                                      LLVMDILocationGetLine(place),
+                                      MAX(LLVMDILocationGetColumn(place), 1)};
+}
+
 /* Code that has been inlined is at fault only for some call of it. */
 static void note_calls(struct unit *unit, LLVMValueRef blamed) {
     LLVMMetadataRef place = LLVMIsAInstruction(blamed) ? LLVMInstructionGetDebugLoc(blamed) : NULL;
     while (place && (place = LLVMDILocationGetInlinedAt(place))) {
-        unsigned length = 0;
-        const char *file =
-            LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(place)), &length);
-        struct lockstep_location call = {arena_printf(unit->arena, "%.*s", (int)length, file),
-                                         LLVMDILocationGetLine(place),
-                                         MAX(LLVMDILocationGetColumn(place), 1)};
+        struct lockstep_location call = location_at(unit, place);
         if (call.line)
             unit->host->diagnose(unit->host->context, LOCKSTEP_NOTE, call, "called from here");
     }

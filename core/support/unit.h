@@ -38,6 +38,7 @@ struct unit {
 
 /* `blamed` is an instruction or a function, and gives the place. */
 struct lockstep_location location_of(struct unit *unit, LLVMValueRef blamed);
+struct lockstep_location location_at(struct unit *unit, LLVMMetadataRef place);
 void report_error(struct unit *unit, LLVMValueRef blamed, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void report_note(struct unit *unit, LLVMValueRef blamed, const char *format, ...)

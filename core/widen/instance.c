@@ -1,4 +1,5 @@
 /* Make a copy of a function ready for the shapes that it is called with. */
+#include "check/check.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
 #include "widen/widen.h"
@@ -57,6 +58,7 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
     for_each (loop, loops) {
         prepare_foreach(unit, *loop, instance->shapes);
         if (unit->error_count) return false;
+        watch_foreach(unit, *loop, instance->shapes);
         optimise_inner_loops(unit, *loop);
         if (!(*loop)->is_serial) mark_summands(unit, *loop);
         specialise_interior(unit, *loop);

@@ -33,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--opt", default="0,1,2,2,3,s")
     option("--isa", default=",".join(runnable_levels()), help="others are built but not run")
     option("--gang", default="auto,auto,auto,auto,auto,auto,1,2,4,4,8,8,16,32,64")
+    option("--check", action="store_true", help="build with check=on, which must not stop")
     option("--emulator", default="", help="a command that runs what the plugin builds")
     option("--keep", type=Path, help="a folder for the faulty programs")
     option("--reduce", action="store_true", help="make each faulty program small first")
@@ -86,7 +87,8 @@ def main() -> int:
         builder = Builder(args.lockstep, axes.compilers[0], Path(scratch), args.emulator)
         for first in range(args.first, end, args.batch):
             seeds = range(first, min(first + args.batch, end))
-            failed += run_batch(builder, axes.command(first), seeds, args)
+            command = axes.command(first) + ["-fplugin-arg-lockstep-check=on"] * args.check
+            failed += run_batch(builder, command, seeds, args)
             if (seeds.stop - args.first) % 500 == 0 and seeds.stop < end:
                 print(f"{seeds.stop - args.first} programs so far, {failed} failed", flush=True)
     seconds = time.monotonic() - started

@@ -1,0 +1,8 @@
+file(GLOB parts CONFIGURE_DEPENDS monitor/*.c)
+file(GLOB headers CONFIGURE_DEPENDS monitor/*.h)
+foreach(part IN LISTS parts)
+  cmake_path(GET part STEM name)
+  compile_to_bitcode("${part}" ${name}.bc HEADERS ${headers})
+  list(APPEND pieces ${name}.bc)
+endforeach()
+embed_bitcode(monitor calls.c ${pieces})
