@@ -5,6 +5,7 @@
 #include "math/link.h"
 #include "normalise/normalise.h"
 #include "pipeline/pipeline.h"
+#include "report/uniform.h"
 #include "widen/widen.h"
 
 // clang-format off
@@ -14,6 +15,7 @@ const struct pass passes[] = {
     {STAGE_FRONT, "markers", read_markers},
     {STAGE_FRONT, "loops", read_loops},
     {STAGE_FRONT, "locals", read_locals},
+    {STAGE_FRONT, "names", name_values},
     {STAGE_FRONT, "exits", mark_exit_paths},
     {STAGE_FRONT, "kernels", compile_kernels},
     {STAGE_CPU, "math", link_math},

@@ -4,8 +4,11 @@
 
 #include "widen/plan.h"
 
-/* The gathers, scatters, divergent loops and per-lane work of a function or a body. */
-void explain_code(const struct shapes *shapes);
+void explain_entry(const struct instance *instance, LLVMValueRef entry, unsigned lanes);
+/* A callee that was not inlined, or a lane function as other files call it. */
+void explain_variant(const struct shapes *shapes, LLVMValueRef source, unsigned lanes);
+/* Exports are made once, and for several ISAs, so the report has one of its own made. */
+void explain_lane_function(struct unit *unit, LLVMValueRef entry);
 void explain_foreach(struct unit *unit, const struct foreach *loop, const struct plan *plan);
 
 #endif

@@ -80,7 +80,7 @@ void widen_call(struct widener *w, LLVMValueRef call) {
         widen_per_lane(w, call);
 }
 
-static bool combiner_of_atomic(LLVMValueRef inst, enum combiner *combiner) {
+bool combiner_of_atomic(LLVMValueRef inst, enum combiner *combiner) {
     if (opcode_of(inst) != LLVMAtomicRMW || LLVMGetVolatile(inst)) return false;
     for (*combiner = COMBINE_ADD; *combiner <= COMBINE_UNSIGNED_MAX; ++*combiner) {
         LLVMAtomicRMWBinOp operation;

@@ -1,6 +1,5 @@
 /* Give each entry the vector code for its body. */
 #include "report/explain.h"
-#include "report/remarks.h"
 #include "support/edit.h"
 #include "widen/plan.h"
 
@@ -66,10 +65,7 @@ static void vectorise_entry(struct workshop *workshop, LLVMValueRef entry) {
     struct gang gang = {MAX(instance.fixed_lanes, 1), 1};
     if (unit->error_count || !check_frame(instance.shapes, gang.lanes, entry)) return;
 
-    if (gang.lanes > 1)
-        remark(unit, entry, "gang", "%u lanes on %s, since the source sets or sees the size",
-               gang.lanes, unit->isa->name);
-    if (gang.lanes > 1) explain_code(instance.shapes);
+    explain_entry(&instance, entry, gang.lanes);
     delete_body(entry);
     remove_attribute(entry, "memory");
     unsigned count = LLVMCountParams(entry);
@@ -100,6 +96,8 @@ void vectorise_entries(struct unit *unit) {
     for_each (entry, entries) {
         if (string_attribute(*entry, "lockstep-symbol") && unit->makes_exports)
             export_lane_function(&workshop, *entry);
+        if (string_attribute(*entry, "lockstep-symbol") && !unit->error_count)
+            explain_lane_function(unit, *entry);
         if (!unit->error_count) vectorise_entry(&workshop, *entry);
         errors += unit->error_count;
         unit->error_count = 0;

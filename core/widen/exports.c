@@ -170,14 +170,19 @@ static void define_export(const struct signature *signature, LLVMValueRef varian
         LLVMBuildRetVoid(unit->builder);
 }
 
-static void export_for(struct workshop *workshop, const struct signature *signature) {
-    struct unit *unit = workshop->unit;
-    unsigned count = LLVMCountParams(signature->function);
+struct gang_context context_of_lane_function(struct unit *unit, LLVMValueRef function) {
+    const char *kinds = string_attribute(function, "lockstep-lanes");
+    unsigned count = LLVMCountParams(function);
     struct parameter *parameters = new_array(unit->arena, struct parameter, count);
     for (unsigned i = 0; i < count; i++)
-        parameters[i].shape.kind = signature->kinds[i] == 'u' ? SHAPE_UNIFORM : SHAPE_VARYING;
-    struct gang_context context = {
+        parameters[i].shape.kind = *kinds && *kinds++ == 'u' ? SHAPE_UNIFORM : SHAPE_VARYING;
+    return (struct gang_context){
         .parameters = parameters, .lanes_are_iterations = true, .is_masked = true};
+}
+
+static void export_for(struct workshop *workshop, const struct signature *signature) {
+    struct unit *unit = workshop->unit;
+    struct gang_context context = context_of_lane_function(unit, signature->function);
     LLVMValueRef variant = variant_of(workshop, signature->function, context, signature->lanes,
                                       &(struct instance){.fixed_lanes = signature->lanes});
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
@@ -208,7 +213,9 @@ void export_lane_function(struct workshop *workshop, LLVMValueRef entry) {
             unit->cpu = unit->isa->cpu;
             unit->features = with_enabled(unit->arena, abi->features, own.features);
         }
+        unit->makes_report = false;
         export_for(workshop, &signature);
+        unit->makes_report = own.makes_report;
         unit->isa = own.isa;
         unit->cpu = own.cpu;
         unit->features = own.features;

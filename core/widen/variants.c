@@ -65,7 +65,7 @@ static void define_variant(struct workshop *workshop, const struct variant *vari
                            struct instance instance) {
     struct unit *unit = workshop->unit;
     if (!prepare_instance(unit, variant->source, variant->context, &instance)) return;
-    explain_code(instance.shapes);
+    explain_variant(instance.shapes, variant->source, variant->lanes);
     unsigned count = LLVMCountParams(variant->source);
     struct wide *arguments = new_array(unit->arena, struct wide, count);
     build_at_end(unit, append_block(unit, variant->function, ""));

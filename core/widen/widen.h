@@ -163,6 +163,7 @@ LLVMValueRef build_reduction(struct widener *w, LLVMValueRef value, enum combine
 /* calls.c */
 bool calls_variant(const struct shapes *shapes, LLVMValueRef inst);
 void widen_call(struct widener *w, LLVMValueRef call);
+bool combiner_of_atomic(LLVMValueRef inst, enum combiner *combiner);
 void widen_atomic(struct widener *w, LLVMValueRef inst);
 /* locals.c */
 /* Around a function that allocates as it runs. The first returns what the second takes. */
@@ -192,6 +193,7 @@ LLVMValueRef build_variant_call(struct unit *unit, LLVMValueRef variant, LLVMVal
 /* The pipeline's pass. */
 void vectorise_entries(struct unit *unit);
 /* exports.c */
+struct gang_context context_of_lane_function(struct unit *unit, LLVMValueRef function);
 void export_lane_function(struct workshop *workshop, LLVMValueRef entry);
 bool widen_imported_call(struct widener *w, LLVMValueRef call);
 
