@@ -21,7 +21,7 @@ static enum outcome run_command(char **command) {
 }
 
 /* Debian's names: clang-22 for clang-22.so, x86_64-linux-gnu-gcc-12 for gcc-12-x86_64.so. */
-static word_list adapted_compilers(struct arena *arena, const char *prefix) {
+word_list adapted_compilers(struct arena *arena, const char *prefix) {
     word_list compilers = {0};
     glob_t found = {0};
     glob(arena_printf(arena, "%s/lib/lockstep/{gcc,clang}-*.so", prefix), GLOB_BRACE, NULL, &found);

@@ -6,6 +6,7 @@ C files run once for each compiler (--param cc=...), and IR files once with none
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,6 +31,17 @@ ptxas = shutil.which("ptxas")
 if ptxas:
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%cuda", shlex.quote(str(Path(ptxas).resolve().parents[1]))))
+if (build / "lib/lockstep/bind").exists():
+    config.available_features.add("bind")
+# The system's packages are for its own Python, which may not be first on the path.
+for python in filter(shutil.which, ["python3", "/usr/bin/python3"]):
+    if (
+        subprocess.run([python, "-c", "import numpy"], capture_output=True, check=False).returncode
+        == 0
+    ):
+        config.available_features.add("numpy")
+        config.substitutions.append(("%numpy_python", python))
+        break
 
 same_as_plain = os.path.join(config.test_source_root, "same_as_plain.sh")
 for suffix, level in (("_on_sse2", "sse2"), ("_on_sse4", "sse4"), ("", "%best_isa")):
