@@ -15,12 +15,16 @@ enum {
     MOST_BUNDLE_ARGUMENT_BYTES = 256,
 };
 
-enum image_kind { IMAGE_PTX = 1 };
+enum image_kind { IMAGE_PTX = 1, IMAGE_AMD_OBJECT = 2 };
+
+/* A uint32_t in an AMD code object whose kernels can fail. One that does sets it, and ends. */
+#define AMD_FAULT_SYMBOL "__lockstep_fault"
 
 /* The code of all of a file's kernels, for one GPU architecture. */
 struct gpu_image {
     uint32_t kind;
-    /* For PTX, the oldest compute capability that runs it: 75 for sm_75. */
+    /* For PTX, the oldest compute capability that runs it: 75 for sm_75. For a code object, the
+     * only processor that does: 0x90a for gfx90a. */
     uint32_t architecture;
     /* Of the code. Loaded images are known by it, since a dlclose frees addresses for reuse. */
     uint64_t hash;

@@ -88,9 +88,9 @@ static const char *fault_in_constant(struct check *check, LLVMValueRef value) {
         return arena_printf(arena, "a pointer to the function '%s'", source_name(value));
     if (LLVMIsAGlobalValue(value)) {
         bool is_variable = LLVMIsAGlobalVariable(value);
-        if (is_variable &&
-            LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == check->target->shared_space)
-            return NULL;
+        /* Only the lowering puts a variable in one of the GPU's spaces. */
+        if (is_variable && LLVMTypeOf(value) != pointer_type(check->unit))
+            return fault_in_type(LLVMTypeOf(value));
         if (!is_variable || !LLVMIsGlobalConstant(value) || LLVMIsThreadLocal(value))
             return arena_printf(arena, "'%s', which is a variable of the host", name_of(value));
         if (LLVMIsDeclaration(value))
@@ -212,4 +212,21 @@ void check_for_gpu(struct unit *unit, const struct gpu_target *target, const str
             refuse(&check, inst, fault);
             return;
         }
+}
+
+void check_sizes_for_gpu(struct unit *unit, const struct gpu_target *target,
+                         const struct kernel *kernel) {
+    const char *name = source_name(kernel->stub);
+    if (kernel->argument_bytes > target->most_argument_bytes)
+        report_error(unit, kernel->stub,
+                     "the arguments of '%s' take %llu bytes, and a GPU allows %llu; pass a pointer "
+                     "to a buffer, or build with gpu=none",
+                     name, (unsigned long long)kernel->argument_bytes,
+                     (unsigned long long)target->most_argument_bytes);
+    if (kernel->shared_bytes > target->most_shared_bytes)
+        report_error(unit, kernel->stub,
+                     "the __groupshared variables of '%s' take %llu bytes, and a GPU allows %llu; "
+                     "use ls_dynamic_shared(), or build with gpu=none",
+                     name, (unsigned long long)kernel->shared_bytes,
+                     (unsigned long long)target->most_shared_bytes);
 }

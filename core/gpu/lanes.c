@@ -3,15 +3,15 @@
 #include "gpu/gpu.h"
 #include "support/edit.h"
 
-struct warp {
+struct gang {
     struct unit *unit;
     const struct gpu_target *target;
     /* The active lanes, and this one's number. */
     LLVMValueRef lanes, lane;
 };
 
-static LLVMValueRef shuffle(const struct warp *warp, LLVMValueRef value, LLVMValueRef source) {
-    struct unit *unit = warp->unit;
+static LLVMValueRef shuffle(const struct gang *gang, LLVMValueRef value, LLVMValueRef source) {
+    struct unit *unit = gang->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef type = LLVMTypeOf(value), word = int_type(unit, 32);
     bool is_pointer = kind_of(value) == LLVMPointerTypeKind;
@@ -26,7 +26,7 @@ static LLVMValueRef shuffle(const struct warp *warp, LLVMValueRef value, LLVMVal
         LLVMValueRef part = LLVMBuildTruncOrBitCast(
             builder, LLVMBuildLShr(builder, whole, const_int(padded, low), ""), word, "");
         part = LLVMBuildZExtOrBitCast(
-            builder, warp->target->build_shuffle(unit, warp->lanes, part, source), padded, "");
+            builder, gang->target->build_shuffle(unit, gang->lanes, part, source), padded, "");
         result = LLVMBuildOr(builder, result,
                              LLVMBuildShl(builder, part, const_int(padded, low), ""), "");
     }
@@ -41,10 +41,10 @@ static LLVMValueRef highest_of(struct unit *unit, LLVMValueRef lanes) {
     return LLVMBuildSub(unit->builder, const_i32(unit, GPU_GANG - 1), zeros, "");
 }
 
-static LLVMValueRef active_lane_below(const struct warp *warp) {
-    struct unit *unit = warp->unit;
-    LLVMValueRef from_here = LLVMBuildShl(unit->builder, const_i32(unit, -1), warp->lane, "");
-    return highest_of(unit, LLVMBuildAnd(unit->builder, warp->lanes,
+static LLVMValueRef active_lane_below(const struct gang *gang) {
+    struct unit *unit = gang->unit;
+    LLVMValueRef from_here = LLVMBuildShl(unit->builder, const_i32(unit, -1), gang->lane, "");
+    return highest_of(unit, LLVMBuildAnd(unit->builder, gang->lanes,
                                          LLVMBuildNot(unit->builder, from_here, ""), ""));
 }
 
@@ -53,61 +53,62 @@ static LLVMValueRef is_lane(struct unit *unit, LLVMValueRef number) {
 }
 
 /* Pointer jumping: each round doubles the number of active lanes that a link spans. */
-static LLVMValueRef inclusive_scan(const struct warp *warp, enum combiner combiner,
+static LLVMValueRef inclusive_scan(const struct gang *gang, enum combiner combiner,
                                    LLVMValueRef value) {
-    struct unit *unit = warp->unit;
-    LLVMValueRef link = active_lane_below(warp);
+    struct unit *unit = gang->unit;
+    LLVMValueRef link = active_lane_below(gang);
     for (unsigned span = 1; span < GPU_GANG; span *= 2) {
         LLVMValueRef has_link = is_lane(unit, link);
-        LLVMValueRef joined = build_combine(unit, combiner, shuffle(warp, value, link), value);
+        LLVMValueRef joined = build_combine(unit, combiner, shuffle(gang, value, link), value);
         value = LLVMBuildSelect(unit->builder, has_link, joined, value, "");
         if (2 * span < GPU_GANG)
-            link = LLVMBuildSelect(unit->builder, has_link, shuffle(warp, link, link), link, "");
+            link = LLVMBuildSelect(unit->builder, has_link, shuffle(gang, link, link), link, "");
     }
     return value;
 }
 
-static LLVMValueRef exclusive_scan(const struct warp *warp, enum combiner combiner,
+static LLVMValueRef exclusive_scan(const struct gang *gang, enum combiner combiner,
                                    LLVMValueRef value) {
-    struct unit *unit = warp->unit;
-    LLVMValueRef link = active_lane_below(warp);
-    LLVMValueRef below = shuffle(warp, inclusive_scan(warp, combiner, value), link);
+    struct unit *unit = gang->unit;
+    LLVMValueRef link = active_lane_below(gang);
+    LLVMValueRef below = shuffle(gang, inclusive_scan(gang, combiner, value), link);
     LLVMTypeRef type = LLVMTypeOf(value);
     LLVMValueRef nothing =
         combiner == COMBINE_ADD ? LLVMConstNull(type) : identity_of(combiner, type);
     return LLVMBuildSelect(unit->builder, is_lane(unit, link), below, nothing, "");
 }
 
-static LLVMValueRef reduce_full_warp(const struct warp *warp, enum combiner combiner,
-                                     LLVMValueRef total) {
-    struct unit *unit = warp->unit;
+LLVMValueRef reduce_full_gang(struct unit *unit, const struct gpu_target *target, LLVMValueRef lane,
+                              enum combiner combiner, LLVMValueRef total) {
+    const struct gang all = {unit, target, const_i32(unit, -1), lane};
     for (unsigned span = GPU_GANG / 2; span; span /= 2) {
-        LLVMValueRef partner = LLVMBuildXor(unit->builder, warp->lane, const_i32(unit, span), "");
-        total = build_combine(unit, combiner, total, shuffle(warp, total, partner));
+        LLVMValueRef partner = LLVMBuildXor(unit->builder, lane, const_i32(unit, span), "");
+        total = build_combine(unit, combiner, total, shuffle(&all, total, partner));
     }
     return total;
 }
 
-/* A full warp needs only half the shuffles. */
-static LLVMValueRef reduce(const struct warp *warp, enum combiner combiner, LLVMValueRef call) {
-    struct unit *unit = warp->unit;
+/* A full gang needs only half the shuffles. */
+static LLVMValueRef reduce(const struct gang *gang, enum combiner combiner, LLVMValueRef call) {
+    struct unit *unit = gang->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMBasicBlockRef head = block_of(call), rest = split_before(unit, call);
     LLVMBasicBlockRef full = LLVMInsertBasicBlockInContext(unit->context, rest, "full");
     LLVMBasicBlockRef partial = LLVMInsertBasicBlockInContext(unit->context, rest, "partial");
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
     build_at_end(unit, head);
-    struct warp all = {unit, warp->target, const_i32(unit, -1), warp->lane};
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, warp->lanes, all.lanes, ""), full,
+    LLVMBuildCondBr(builder,
+                    LLVMBuildICmp(builder, LLVMIntEQ, gang->lanes, const_i32(unit, -1), ""), full,
                     partial);
 
     build_at_end(unit, full);
-    LLVMValueRef total = reduce_full_warp(&all, combiner, operand(call, 0));
+    LLVMValueRef total =
+        reduce_full_gang(unit, gang->target, gang->lane, combiner, operand(call, 0));
     LLVMBuildBr(builder, rest);
 
     build_at_end(unit, partial);
-    LLVMValueRef last = shuffle(warp, inclusive_scan(warp, combiner, operand(call, 0)),
-                                highest_of(unit, warp->lanes));
+    LLVMValueRef last = shuffle(gang, inclusive_scan(gang, combiner, operand(call, 0)),
+                                highest_of(unit, gang->lanes));
     LLVMBuildBr(builder, rest);
 
     build_before(unit, call);
@@ -117,24 +118,24 @@ static LLVMValueRef reduce(const struct warp *warp, enum combiner combiner, LLVM
     return result;
 }
 
-static LLVMValueRef lower(const struct warp *warp, LLVMValueRef call) {
-    struct unit *unit = warp->unit;
+static LLVMValueRef lower(const struct gang *gang, LLVMValueRef call) {
+    struct unit *unit = gang->unit;
     LLVMValueRef value = operand(call, 0);
     switch (builtin_of(call)) {
     case BUILTIN_ANY:
         return LLVMBuildIsNotNull(unit->builder,
-                                  warp->target->build_ballot(unit, warp->lanes, value), "");
+                                  gang->target->build_ballot(unit, gang->lanes, value), "");
     case BUILTIN_BALLOT: {
         LLVMValueRef votes = value == const_bool(unit, true)
-                                 ? warp->lanes
-                                 : warp->target->build_ballot(unit, warp->lanes, value);
+                                 ? gang->lanes
+                                 : gang->target->build_ballot(unit, gang->lanes, value);
         return LLVMBuildZExt(unit->builder, votes, LLVMTypeOf(call), "");
     }
-    case BUILTIN_REDUCE: return reduce(warp, LLVMConstIntGetZExtValue(operand(call, 1)), call);
+    case BUILTIN_REDUCE: return reduce(gang, LLVMConstIntGetZExtValue(operand(call, 1)), call);
     case BUILTIN_SCAN:
-        return exclusive_scan(warp, LLVMConstIntGetZExtValue(operand(call, 1)), value);
+        return exclusive_scan(gang, LLVMConstIntGetZExtValue(operand(call, 1)), value);
     case BUILTIN_BROADCAST:
-    case BUILTIN_SHUFFLE: return shuffle(warp, value, operand(call, 1));
+    case BUILTIN_SHUFFLE: return shuffle(gang, value, operand(call, 1));
     default: return value;
     }
 }
@@ -151,68 +152,8 @@ void lower_lane_builtins(struct unit *unit, const struct gpu_target *target, LLV
             push(unit->arena, uses, {inst, map_get(&lanes_of_block, block_of(inst))});
     for_each (use, uses) {
         build_before(unit, use->call);
-        struct warp warp = {unit, target, use->lanes,
+        struct gang gang = {unit, target, use->lanes,
                             build_builtin(unit, BUILTIN_LANE, int_type(unit, 32), NULL, 0)};
-        replace_instruction(use->call, lower(&warp, use->call));
+        replace_instruction(use->call, lower(&gang, use->call));
     }
-}
-
-/* The driver combines the additions of integers itself. */
-static bool adds_to_common_total(LLVMValueRef inst) {
-    if (!LLVMIsAAtomicRMWInst(inst) || LLVMGetAtomicRMWBinOp(inst) != LLVMAtomicRMWBinOpFAdd ||
-        !is_unused(inst) || LLVMGetVolatile(inst))
-        return false;
-    LLVMValueRef address = operand(inst, 0);
-    for (; opcode_of(address) == LLVMGetElementPtr; address = operand(address, 0))
-        for (unsigned i = 1; i < operand_count(address); i++)
-            if (!LLVMIsConstant(operand(address, i))) return false;
-    return LLVMIsAArgument(address);
-}
-
-/* A full warp makes one update, of its sum. */
-static void combine_in_warp(struct unit *unit, const struct gpu_target *target,
-                            LLVMValueRef update) {
-    LLVMBasicBlockRef head = block_of(update);
-    LLVMBasicBlockRef rest = split_before(unit, LLVMGetNextInstruction(update));
-    LLVMBasicBlockRef updating = split_before(unit, update);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
-    build_at_end(unit, head);
-    struct warp all = {unit, target, const_i32(unit, -1),
-                       build_intrinsic(unit, target->readers[BUILTIN_LANE], NULL, 0, NULL, 0)};
-    LLVMBasicBlockRef full = LLVMInsertBasicBlockInContext(unit->context, updating, "full");
-    LLVMValueRef present = target->build_present_lanes(unit), own = operand(update, 1);
-    LLVMBuildCondBr(unit->builder, LLVMBuildICmp(unit->builder, LLVMIntEQ, present, all.lanes, ""),
-                    full, updating);
-    build_at_end(unit, full);
-    LLVMValueRef total = reduce_full_warp(&all, COMBINE_ADD, own);
-    LLVMBuildCondBr(unit->builder, LLVMBuildIsNull(unit->builder, all.lane, ""), updating, rest);
-    build_before(unit, update);
-    LLVMValueRef added = LLVMBuildPhi(unit->builder, LLVMTypeOf(own), "");
-    add_incoming(added, own, head);
-    add_incoming(added, total, full);
-    LLVMSetOperand(update, 1, added);
-}
-
-/* A bundle's members make their updates one straight after another. */
-static bool merge_into_next(struct unit *unit, LLVMValueRef update) {
-    LLVMValueRef next = LLVMGetNextInstruction(update);
-    if (!adds_to_common_total(next) || operand(next, 0) != operand(update, 0) ||
-        LLVMTypeOf(next) != LLVMTypeOf(update))
-        return false;
-    build_before(unit, next);
-    LLVMSetOperand(next, 1, build_combine(unit, COMBINE_ADD, operand(update, 1), operand(next, 1)));
-    LLVMInstructionEraseFromParent(update);
-    return true;
-}
-
-void combine_atomics(struct unit *unit, const struct gpu_target *target) {
-    value_list updates = {0};
-    for_each_function (function, unit->module) {
-        /* Only an entry's parameters are the same in all lanes. */
-        if (LLVMGetFunctionCallConv(function) != target->kernel_convention) continue;
-        for_each_instruction (inst, function)
-            if (adds_to_common_total(inst)) push(unit->arena, updates, inst);
-    }
-    for_each (update, updates)
-        if (!merge_into_next(unit, *update)) combine_in_warp(unit, target, *update);
 }

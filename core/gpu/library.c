@@ -14,27 +14,16 @@ struct lowering {
     const char *text;
 };
 
-static LLVMValueRef print(struct unit *unit, const struct gpu_target *target, LLVMValueRef call,
-                          LLVMValueRef format, unsigned first, unsigned count) {
-    if (!count) return target->build_print(unit, format, LLVMConstNull(pointer_type(unit)));
-    LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, count);
-    for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(operand(call, first + i));
-    LLVMTypeRef packed = LLVMStructTypeInContext(unit->context, types, count, false);
-    LLVMValueRef values = build_local(unit, packed, "printed");
-    for (unsigned i = 0; i < count; i++)
-        LLVMBuildStore(unit->builder, operand(call, first + i),
-                       LLVMBuildStructGEP2(unit->builder, packed, values, i, ""));
-    return target->build_print(unit, format, values);
-}
-
 static LLVMValueRef lower_print(struct unit *unit, const struct gpu_target *target,
                                 LLVMValueRef call, const struct lowering *lowering) {
-    if (lowering->text)
-        return print(unit, target, call,
-                     LLVMBuildGlobalString(unit->builder, lowering->text, "format"), 0, 1);
-    unsigned fixed = strlen(lowering->signature);
-    return print(unit, target, call, operand(call, fixed - 1), fixed,
-                 LLVMGetNumArgOperands(call) - fixed);
+    unsigned first = lowering->text ? 0 : strlen(lowering->signature);
+    unsigned end = lowering->text ? 1 : LLVMGetNumArgOperands(call);
+    value_list values = {0};
+    for (unsigned i = first; i < end; i++) push(unit->arena, values, operand(call, i));
+    LLVMValueRef format = lowering->text
+                              ? LLVMBuildGlobalString(unit->builder, lowering->text, "format")
+                              : operand(call, first - 1);
+    return target->build_print(unit, call, format, values);
 }
 
 static LLVMValueRef lower_assertion(struct unit *unit, const struct gpu_target *target,

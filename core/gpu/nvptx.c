@@ -1,5 +1,5 @@
 /* NVIDIA GPUs, through PTX. */
-#include "gpu/gpu.h"
+#include "gpu/target.h"
 
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -13,29 +13,38 @@ static void initialise(void) {
 
 /* Before sm_70, lanes cannot wait for each other. Variable-length arrays need PTX 7.3; for later
  * GPUs, LLVM picks the version that first knew them. */
-#define OLDER_GPUS "sm_70, sm_72, sm_75, sm_80, sm_86, "
-#define NEWER_GPUS "sm_87, sm_89, sm_90, sm_100, sm_103, sm_110, sm_120, sm_121"
+static const struct gpu_architecture architectures[] = {
+    {"sm_70", "+ptx73"}, {"sm_72", "+ptx73"}, {"sm_75", "+ptx73"}, {"sm_80", "+ptx73"},
+    {"sm_86", "+ptx73"}, {"sm_87", ""},       {"sm_89", ""},       {"sm_90", ""},
+    {"sm_100", ""},      {"sm_103", ""},      {"sm_110", ""},      {"sm_120", ""},
+    {"sm_121", ""},      {NULL, NULL}};
 
-static bool is_listed(const char *list, const char *name) {
-    const char *found = strstr(list, name);
-    return found && (found[strlen(name)] == ',' || !found[strlen(name)]);
+static LLVMValueRef build_position(struct unit *unit, enum builtin builtin, unsigned dimension) {
+    static const char *const registers[] = {[BUILTIN_LOCAL_ID] = "tid",
+                                            [BUILTIN_GROUP_ID] = "ctaid",
+                                            [BUILTIN_LOCAL_SIZE] = "ntid",
+                                            [BUILTIN_GROUP_COUNT] = "nctaid"};
+    const char *name = arena_printf(unit->arena, "llvm.nvvm.read.ptx.sreg.%s.%c",
+                                    registers[builtin], 'x' + dimension);
+    return build_intrinsic(unit, name, NULL, 0, NULL, 0);
 }
 
-static const char *features_of(const char *architecture) {
-    return is_listed(OLDER_GPUS, architecture)   ? "+ptx73"
-           : is_listed(NEWER_GPUS, architecture) ? ""
-                                                 : NULL;
+static LLVMValueRef build_lane(struct unit *unit) {
+    return build_intrinsic(unit, "llvm.nvvm.read.ptx.sreg.laneid", NULL, 0, NULL, 0);
 }
 
-static LLVMValueRef build_simple(struct unit *unit, enum builtin builtin, LLVMValueRef x) {
-    if (builtin == BUILTIN_RSQRT)
-        return build_intrinsic(unit, "llvm.nvvm.rsqrt.approx.f", NULL, 0, &x, 1);
-    if (builtin == BUILTIN_RCP)
-        return build_intrinsic(unit, "llvm.nvvm.div.full", NULL, 0,
-                               VALUES(const_real(LLVMTypeOf(x), 1), x));
-    /* The aligned form would need all of a warp's lanes to arrive together. */
-    return build_intrinsic(unit, "llvm.nvvm.barrier.cta.sync.all", NULL, 0,
-                           VALUES(const_i32(unit, 0)));
+static LLVMValueRef build_rsqrt(struct unit *unit, LLVMValueRef x) {
+    return build_intrinsic(unit, "llvm.nvvm.rsqrt.approx.f", NULL, 0, &x, 1);
+}
+
+static LLVMValueRef build_rcp(struct unit *unit, LLVMValueRef x) {
+    return build_intrinsic(unit, "llvm.nvvm.div.full", NULL, 0,
+                           VALUES(const_real(LLVMTypeOf(x), 1), x));
+}
+
+/* The aligned form would need all of a warp's lanes to arrive together. */
+static void build_barrier(struct unit *unit) {
+    build_intrinsic(unit, "llvm.nvvm.barrier.cta.sync.all", NULL, 0, VALUES(const_i32(unit, 0)));
 }
 
 static LLVMValueRef build_ballot(struct unit *unit, LLVMValueRef lanes, LLVMValueRef condition) {
@@ -57,8 +66,24 @@ static void build_lane_fence(struct unit *unit, LLVMValueRef lanes) {
     build_intrinsic(unit, "llvm.nvvm.bar.warp.sync", NULL, 0, &lanes, 1);
 }
 
-static LLVMValueRef build_print(struct unit *unit, LLVMValueRef format, LLVMValueRef values) {
-    return build_named_call(unit, "vprintf", int_type(unit, 32), VALUES(format, values));
+/* The driver takes the values in memory, each aligned to its size. */
+static LLVMValueRef pack_values(struct unit *unit, value_list values) {
+    if (!values.count) return LLVMConstNull(pointer_type(unit));
+    LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, values.count);
+    for (unsigned i = 0; i < values.count; i++) types[i] = LLVMTypeOf(values.at[i]);
+    LLVMTypeRef type = LLVMStructTypeInContext(unit->context, types, values.count, false);
+    LLVMValueRef packed = build_local(unit, type, "printed");
+    for (unsigned i = 0; i < values.count; i++)
+        LLVMBuildStore(unit->builder, values.at[i],
+                       LLVMBuildStructGEP2(unit->builder, type, packed, i, ""));
+    return packed;
+}
+
+static LLVMValueRef build_print(struct unit *unit, LLVMValueRef call, LLVMValueRef format,
+                                value_list values) {
+    (void)call;
+    return build_named_call(unit, "vprintf", int_type(unit, 32),
+                            VALUES(format, pack_values(unit, values)));
 }
 
 static void build_failed_assertion(struct unit *unit, LLVMValueRef call) {
@@ -66,6 +91,26 @@ static void build_failed_assertion(struct unit *unit, LLVMValueRef call) {
     build_named_call(unit, "__assertfail", void_type(unit),
                      VALUES(operand(call, 0), operand(call, 1), operand(call, 2), operand(call, 3),
                             character_size));
+}
+
+/* LLVM's NVPTX back end makes every atomicrmw relaxed, whatever it asks for. */
+static void order_by_fences(struct unit *unit, LLVMValueRef update, unsigned scope) {
+    LLVMAtomicOrdering asked = LLVMGetOrdering(update);
+    if (asked == LLVMAtomicOrderingMonotonic) return;
+    LLVMSetOrdering(update, LLVMAtomicOrderingMonotonic);
+    build_before(unit, update);
+    if (asked != LLVMAtomicOrderingAcquire)
+        LLVMBuildFenceSyncScope(unit->builder, asked, scope, "");
+    build_before(unit, LLVMGetNextInstruction(update));
+    if (asked != LLVMAtomicOrderingRelease)
+        LLVMBuildFenceSyncScope(unit->builder, LLVMAtomicOrderingAcquire, scope, "");
+}
+
+static void adapt_module(struct unit *unit) {
+    unsigned scope = scope_named(unit, nvptx_target.device_scope);
+    for_each_function (function, unit->module)
+        for_each_instruction (inst, function)
+            if (LLVMIsAAtomicRMWInst(inst)) order_by_fences(unit, inst, scope);
 }
 
 /* Otherwise the driver keeps to 32, by waiting for each load before it starts the next. */
@@ -80,27 +125,25 @@ static bool provides(const char *function) {
 }
 
 const struct gpu_target nvptx_target = {
-    .prefix = "sm_",
+    .architectures = architectures,
     .triple = "nvptx64-nvidia-cuda",
+    .initialise = initialise,
     .image_kind = IMAGE_PTX,
+    .number_base = 10,
     .dump_extension = "ptx",
+
     .kernel_convention = LLVMPTXKernelCallConv,
+    .bytes_attribute = "byval",
     .shared_space = 3,
     .device_scope = "device",
     .most_argument_bytes = 4096,
     .most_shared_bytes = 48 << 10,
-    .initialise = initialise,
-    .features_of = features_of,
-    .architectures = OLDER_GPUS NEWER_GPUS,
-    .readers =
-        {
-            [BUILTIN_LANE] = "llvm.nvvm.read.ptx.sreg.laneid",
-            [BUILTIN_LOCAL_ID] = "llvm.nvvm.read.ptx.sreg.tid.",
-            [BUILTIN_GROUP_ID] = "llvm.nvvm.read.ptx.sreg.ctaid.",
-            [BUILTIN_LOCAL_SIZE] = "llvm.nvvm.read.ptx.sreg.ntid.",
-            [BUILTIN_GROUP_COUNT] = "llvm.nvvm.read.ptx.sreg.nctaid.",
-        },
-    .build_simple = build_simple,
+
+    .build_position = build_position,
+    .build_lane = build_lane,
+    .build_rsqrt = build_rsqrt,
+    .build_rcp = build_rcp,
+    .build_barrier = build_barrier,
     .build_ballot = build_ballot,
     .build_shuffle = build_shuffle,
     .build_present_lanes = build_present_lanes,
@@ -108,5 +151,6 @@ const struct gpu_target nvptx_target = {
     .build_print = build_print,
     .build_failed_assertion = build_failed_assertion,
     .allow_more_registers = allow_more_registers,
+    .adapt_module = adapt_module,
     .provides = provides,
 };

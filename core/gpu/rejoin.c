@@ -1,4 +1,4 @@
-/* Makes a warp's lanes rejoin wherever the CPU's would. A GPU schedules diverged lanes as it likes,
+/* Makes a gang's lanes rejoin wherever the CPU's would. A GPU schedules diverged lanes as it likes,
  * so asking it which lanes are active gives no reliable answer.
  *
  * Blocks are in an order in which only loops lead backwards. A *gate* stands before each block that

@@ -68,11 +68,13 @@ static LLVMValueRef add_struct(struct unit *unit, const char *name, LLVMValueRef
 }
 
 static LLVMValueRef add_image(struct unit *unit, const struct gpu_image *image) {
+    LLVMValueRef code = add_bytes(unit, "kernel.code", image->code, image->bytes);
+    /* A driver reads an ELF file's headers in place. */
+    LLVMSetAlignment(code, sizeof(uint64_t));
     return add_struct(unit, "kernel.image",
                       VALUES(const_i32(unit, image->kind), const_i32(unit, image->architecture),
                              const_i64(unit, (int64_t)image->hash),
-                             const_i64(unit, (int64_t)image->bytes),
-                             add_bytes(unit, "kernel.code", image->code, image->bytes)));
+                             const_i64(unit, (int64_t)image->bytes), code));
 }
 
 static void run_at_load(struct unit *unit, LLVMValueRef function) {

@@ -7,7 +7,6 @@
 #include "pipeline/dump.h"
 #include "support/symbols.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
@@ -38,25 +37,6 @@ void set_module(struct unit *unit, LLVMModuleRef module) {
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
 }
 
-static void verify(struct unit *unit, const char *step) {
-    char *message;
-    if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))
-        report_error(unit, NULL, "internal error: invalid IR after '%s': %.2000s", step, message);
-    LLVMDisposeMessage(message);
-}
-
-/* Debug information is left out of the check: only its lines are kept true, for messages. */
-static void inspect(struct unit *unit, unsigned number, const char *step) {
-    if (!unit->options->dump_directory || unit->error_count) return;
-    dump_module(unit, number, step);
-    struct unit stripped = *unit;
-    stripped.module = LLVMCloneModule(unit->module);
-    LLVMStripModuleDebugInfo(stripped.module);
-    verify(&stripped, step);
-    LLVMDisposeModule(stripped.module);
-    unit->error_count = stripped.error_count;
-}
-
 /* Sees to the functions that a CPU pass has added. */
 static void adopt_functions(struct unit *unit) {
     for_each_function (function, unit->module) {
@@ -71,7 +51,7 @@ static void run_stage(struct unit *unit, const struct pass *list, enum stage sta
         LLVMSetCurrentDebugLocation2(unit->builder, NULL);
         pass->run(unit);
         if (stage == STAGE_CPU && !unit->error_count) adopt_functions(unit);
-        inspect(unit, (unsigned)(pass - list) + 1, pass->name);
+        inspect_module(unit, (unsigned)(pass - list) + 1, pass->name);
     }
 }
 
@@ -175,7 +155,7 @@ bool run_pipeline(struct unit *unit, const struct pass *list) {
 
     pin_list entries = {0}, variables = {0};
     pin_entries(unit, &entries);
-    inspect(unit, 0, "input");
+    inspect_module(unit, 0, "input");
     run_stage(unit, list, STAGE_FRONT);
     if (unit->error_count) return false;
 
@@ -188,11 +168,11 @@ bool run_pipeline(struct unit *unit, const struct pass *list) {
     if (unit->error_count) return false;
 
     unpin_symbols(unit->module, variables);
-    verify(unit, "the last pass");
+    verify_module(unit, "the last pass");
     if (unit->error_count) return false;
     run_module_passes(unit, "globaldce");
     unpin_symbols(unit->module, entries);
     unit->isa = NULL;
-    inspect(unit, 99, "output");
+    inspect_module(unit, 99, "output");
     return !unit->error_count;
 }

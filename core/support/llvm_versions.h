@@ -7,6 +7,9 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
 
+/* In 19, scopes and fences are built for NVIDIA's alone. */
+#define SUPPORTS_AMD_GPUS (LLVM_VERSION_MAJOR > 19)
+
 #if LLVM_VERSION_MAJOR == 19
 LLVM_C_EXTERN_C_BEGIN
 
