@@ -113,7 +113,7 @@ static void run_box(void *context, int index, int count) {
 static ls_status cpu_launch(ls_device *device, const struct kernel_descriptor *kernel,
                             const struct checked_grid *grid, const void *arguments) {
     struct cpu_launch launch = {.kernel = kernel, .grid = grid, .arguments = arguments};
-    size_t items = (size_t)grid->size[0] * grid->size[1] * grid->size[2];
+    size_t items = group_size_of(grid);
     launch.dynamic_offset = roundup(kernel->shared_bytes, SCRATCH_ALIGNMENT);
     launch.saved_offset = launch.dynamic_offset + roundup(grid->shared_bytes, SCRATCH_ALIGNMENT);
     launch.scratch_bytes =
@@ -136,7 +136,7 @@ static ls_status cpu_launch(ls_device *device, const struct kernel_descriptor *k
     return LS_OK;
 }
 
-const struct device_kind lsi_cpu = {
+static const struct device_functions functions = {
     .open = cpu_open,
     .close = cpu_close,
     .wait = cpu_do_nothing,
@@ -148,3 +148,5 @@ const struct device_kind lsi_cpu = {
     .close_stream = cpu_do_nothing,
     .launch = cpu_launch,
 };
+
+const struct device_kind lsi_cpu = {.name = "cpu", .run = &functions};

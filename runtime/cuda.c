@@ -1,206 +1,190 @@
-/* NVIDIA GPUs, through the driver API. Each call pushes the device's context and pops it again, so
- * it works on any thread and leaves the application's own current context alone. */
-#include "cuda_device.h"
+/* NVIDIA GPUs, through the driver API. A GPU is used through its primary context, as the CUDA
+ * runtime and the libraries on it do. */
+#include "cuda_driver.h"
+#include "gpu_driver.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
+#include <lockstep/kernels.h>
+#include <stdio.h>
 
-static struct cuda *state_of(const ls_device *device) { return device->state; }
-static const struct cuda_driver *driver_of(const ls_device *device) {
-    return state_of(device)->driver;
+enum {
+    /* Every supported GPU has this many registers for a group. */
+    GROUP_REGISTERS = 65536,
+    /* A kernel must ask for more shared memory than this before it is launched. */
+    USUAL_SHARED_BYTES = 48 << 10,
+};
+
+static struct {
+    CUDA_FUNCTIONS(GPU_API_MEMBER)
+} api;
+
+static gpu_result start(void) { return api.cuInit(0); }
+
+static const char *describe(gpu_result failure) {
+    const char *text = NULL;
+    api.cuGetErrorString(failure, &text);
+    return text;
 }
 
-static cuda_enum enter(const ls_device *device) {
-    return driver_of(device)->cuCtxPushCurrent_v2(state_of(device)->context);
+/* After a fault, the driver refuses all further work of the process. */
+static ls_status status_of(gpu_result failure) {
+    switch (failure) {
+    case CUDA_ERROR_INVALID_VALUE: return LS_ERROR_ARGUMENT;
+    case CUDA_ERROR_OUT_OF_MEMORY: return LS_ERROR_MEMORY;
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: return LS_ERROR_LIMIT;
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR ... CUDA_ERROR_LAUNCH_FAILED: return LS_ERROR_FAULT;
+    default: return LS_ERROR_DEVICE;
+    }
 }
 
-static cuda_enum leave(const ls_device *device, cuda_enum result) {
-    cuda_context popped;
-    driver_of(device)->cuCtxPopCurrent_v2(&popped);
-    return result;
-}
+static gpu_result count_devices(int *count) { return api.cuDeviceGetCount(count); }
 
-/* Calls a function of the driver within the device's context, and gives its result. */
-#define IN_CONTEXT(device, call) (enter(device) ?: leave(device, driver_of(device)->call))
-
-static cuda_enum read_limits(ls_device *device) {
+static gpu_result connect_device(ls_device *device, int index, struct gpu_handle *gpu) {
     int major = 0, minor = 0, shared_bytes = 0;
-    const struct {
-        cuda_enum attribute;
-        int *values, count;
-    } queries[] = {
+    const struct gpu_query queries[] = {
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, 1},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, 1},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared_bytes, 1},
-        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &state_of(device)->multiprocessors, 1},
-        /* The attributes for y and z follow that for x. */
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &gpu->multiprocessors, 1},
         {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, device->largest_group, 3},
         {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, device->most_groups, 3},
+        {0},
     };
-    cuda_enum result = 0;
-    for (size_t q = 0; q < sizeof queries / sizeof *queries; q++)
-        for (int i = 0; i < queries[q].count && !result; i++)
-            result = driver_of(device)->cuDeviceGetAttribute(
-                &queries[q].values[i], queries[q].attribute + i, state_of(device)->handle);
-    device->architecture = 10 * major + minor;
+    cuda_context context = NULL;
+    gpu_result result = api.cuDeviceGet(&gpu->number, index);
+    if (!result) result = ask_all(api.cuDeviceGetAttribute, gpu->number, queries);
+    if (!result) result = api.cuDevicePrimaryCtxRetain(&context, gpu->number);
+    gpu->context = context;
     device->most_shared_bytes = shared_bytes;
+    device->architecture = 10 * major + minor;
+    snprintf(gpu->architecture, sizeof gpu->architecture, "sm_%u", device->architecture);
     return result;
 }
 
-static ls_status connect_device(ls_device *device, int index) {
-    struct cuda *cuda = state_of(device);
-    int count = 0;
-    cuda_enum result = cuda->driver->cuDeviceGetCount(&count);
-    if (!result && index >= count)
-        return lsi_fail(LS_ERROR_DEVICE, "cannot open '%s': the driver sees %d GPU%s", device->name,
-                        count, count == 1 ? "" : "s");
-    if (!result) result = cuda->driver->cuDeviceGet(&cuda->handle, index);
-    if (!result) result = read_limits(device);
-    if (!result) result = cuda->driver->cuDevicePrimaryCtxRetain(&cuda->context, cuda->handle);
-    return lsi_cuda_check(device, result, "open the device");
+static void disconnect(const struct gpu_handle *gpu) {
+    api.cuDevicePrimaryCtxRelease_v2(gpu->number);
 }
 
-static ls_status cuda_open(ls_device *device, int index) {
-    const struct cuda_driver *driver = lsi_cuda_driver(device->name);
-    if (!driver) return LS_ERROR_DEVICE;
-    struct cuda *cuda = device->state = malloc(sizeof *cuda);
-    if (!cuda) return lsi_fail(LS_ERROR_MEMORY, "cannot open '%s': out of memory", device->name);
-    const char *bundles = getenv("LOCKSTEP_BUNDLES");
-    *cuda = (struct cuda){.driver = driver,
-                          .always_bundles = bundles && strcmp(bundles, "always") == 0,
-                          .modules_lock = PTHREAD_MUTEX_INITIALIZER};
-    ls_status status = connect_device(device, index);
-    if (status != LS_OK) free(cuda);
-    return status;
+/* The driver's own stack holds the previous context. */
+static gpu_result enter(const struct gpu_handle *gpu, int *previous) {
+    cuda_context current;
+    if (api.cuCtxGetCurrent(&current) == 0 && current == gpu->context) return 0;
+    *previous = 0;
+    return api.cuCtxPushCurrent_v2(gpu->context);
 }
 
-static void cuda_close(ls_device *device) {
-    struct cuda *cuda = state_of(device);
-    bool entered = enter(device) == 0;
-    lsi_cuda_unload_modules(cuda);
-    if (entered) leave(device, 0);
-    cuda->driver->cuDevicePrimaryCtxRelease_v2(cuda->handle);
-    pthread_mutex_destroy(&cuda->modules_lock);
-    free(cuda);
+static void leave(int previous) {
+    (void)previous;
+    cuda_context popped;
+    api.cuCtxPopCurrent_v2(&popped);
 }
 
-static ls_status cuda_wait(ls_device *device, void *stream) {
-    cuda_enum result = stream ? IN_CONTEXT(device, cuStreamSynchronize(stream))
-                              : IN_CONTEXT(device, cuCtxSynchronize());
-    return lsi_cuda_check(device, result, "wait");
+static gpu_result wait_for(void *stream) {
+    return stream ? api.cuStreamSynchronize(stream) : api.cuCtxSynchronize();
 }
 
-static ls_status cuda_alloc(ls_device *device, size_t bytes, void **buffer) {
+static gpu_result allocate(void **buffer, size_t bytes) {
     cuda_address address = 0;
-    cuda_enum result = IN_CONTEXT(device, cuMemAlloc_v2(&address, bytes));
+    gpu_result result = api.cuMemAlloc_v2(&address, bytes);
     *buffer = (void *)(uintptr_t)address;
-    return lsi_cuda_check(device, result, "allocate %zu bytes", bytes);
+    return result;
 }
 
-static ls_status cuda_free(ls_device *device, void *buffer) {
-    /* The driver says only that it "may" wait for kernels that still use the buffer. */
-    ls_status status = cuda_wait(device, NULL);
-    if (status != LS_OK) return status;
-    return lsi_cuda_check(device, IN_CONTEXT(device, cuMemFree_v2((uintptr_t)buffer)), "free %p",
-                          buffer);
-}
+static gpu_result release(void *buffer) { return api.cuMemFree_v2((uintptr_t)buffer); }
 
-static ls_status cuda_fill(ls_device *device, void *to, int byte, size_t bytes) {
-    cuda_enum result = IN_CONTEXT(device, cuMemsetD8_v2((uintptr_t)to, (unsigned char)byte, bytes));
-    return lsi_cuda_check(device, result, "fill %zu bytes at %p", bytes, to);
+static gpu_result fill(void *to, unsigned char byte, size_t bytes) {
+    return api.cuMemsetD8_v2((uintptr_t)to, byte, bytes);
 }
 
 /* Host and GPU share one range of addresses, so the driver can tell the direction. */
-static ls_status cuda_copy(ls_device *device, void *to, const void *from, size_t bytes) {
-    cuda_enum result = IN_CONTEXT(device, cuMemcpy((uintptr_t)to, (uintptr_t)from, bytes));
-    return lsi_cuda_check(device, result, "copy %zu bytes from %p to %p", bytes, from, to);
+static gpu_result copy(void *to, const void *from, size_t bytes) {
+    return api.cuMemcpy((uintptr_t)to, (uintptr_t)from, bytes);
 }
 
-/* A stream with the default flags keeps its order with fills and copies, which are on stream 0. */
-static ls_status cuda_open_stream(ls_device *device, void **stream) {
+static gpu_result open_stream(void **stream) {
     cuda_stream handle = NULL;
-    cuda_enum result = IN_CONTEXT(device, cuStreamCreate(&handle, CU_STREAM_DEFAULT));
+    gpu_result result = api.cuStreamCreate(&handle, CU_STREAM_DEFAULT);
     *stream = handle;
-    return lsi_cuda_check(device, result, "open a stream");
+    return result;
 }
 
-static ls_status cuda_close_stream(ls_device *device, void *stream) {
-    return lsi_cuda_check(device, IN_CONTEXT(device, cuStreamDestroy_v2(stream)), "close a stream");
+static gpu_result close_stream(void *stream) { return api.cuStreamDestroy_v2(stream); }
+
+static gpu_result load(struct gpu_module *module, const void *code, bool is_lean,
+                       char log[LOG_BYTES]) {
+    cuda_enum options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                           CU_JIT_MAX_REGISTERS};
+    /* Numbers are passed in place of pointers. */
+    void *values[] = {log, (void *)(LOG_BYTES - 1),
+                      (void *)(uintptr_t)(GROUP_REGISTERS / LS_MAX_GROUP)};
+    cuda_module handle = NULL;
+    gpu_result result = api.cuModuleLoadDataEx(&handle, code, is_lean ? 3 : 2, options, values);
+    module->handle = handle;
+    return result;
 }
 
-static ls_status launch_function(ls_device *device, const char *name, cuda_function function,
-                                 const struct checked_grid *grid, const void *arguments,
-                                 size_t bytes) {
+static void unload(void *module) { api.cuModuleUnload(module); }
+
+static gpu_result find(const ls_device *device, struct gpu_function *function, void *module,
+                       const char *symbol) {
+    cuda_function handle = NULL;
+    int fixed_bytes = 0;
+    gpu_result result = api.cuModuleGetFunction(&handle, module, symbol);
+    if (!result)
+        result = api.cuFuncGetAttribute(&function->largest_group,
+                                        CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle);
+    if (!result)
+        result = api.cuFuncGetAttribute(&fixed_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle);
+    function->handle = handle;
+    function->usual_shared_bytes = USUAL_SHARED_BYTES - fixed_bytes;
+    function->most_shared_bytes = device->most_shared_bytes - fixed_bytes;
+    return result;
+}
+
+static gpu_result allow_shared(const struct gpu_function *function) {
+    return api.cuFuncSetAttribute(function->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  (int)function->most_shared_bytes);
+}
+
+static gpu_result launch(void *function, const struct checked_grid *grid, const void *arguments,
+                         size_t bytes) {
     void *packed[] = {(void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, (void *)arguments,
                       (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &bytes, NULL};
-    cuda_enum result = driver_of(device)->cuLaunchKernel(
-        function, grid->count[0], grid->count[1], grid->count[2], grid->size[0], grid->size[1],
-        grid->size[2], grid->shared_bytes, grid->stream, NULL, bytes ? packed : NULL);
-    return lsi_cuda_check(device, result, "launch '%s'", name);
+    return api.cuLaunchKernel(function, grid->count[0], grid->count[1], grid->count[2],
+                              grid->size[0], grid->size[1], grid->size[2], grid->shared_bytes,
+                              grid->stream, NULL, bytes ? packed : NULL);
 }
 
-/* Whether the bundled entry can run this launch, and should. If so, `fewer` is its grid. */
-static bool suits_bundles(const struct cuda *cuda, const struct kernel_descriptor *kernel,
-                          const unsigned char *arguments, struct checked_grid *fewer) {
-    /* A bundle at the edge runs its members in turn, so there must be few of those. */
-    enum { FEWEST_WITH_EDGE = 8 };
-    if (kernel->bytes < sizeof *kernel || !kernel->bundled || fewer->shared_bytes) return false;
-    const struct bundled_entry *entry = kernel->bundled;
-    for (size_t i = 0; i < kernel->argument_bytes; i++)
-        if (arguments[i] & entry->clear_bits[i]) return false;
-    double threads = (double)fewer->count[2] * fewer->size[2];
-    bool is_ragged = false;
-    for (int d = 0; d < 2; d++) {
-        int count = (fewer->count[d] - 1) / entry->groups[d] + 1;
-        if ((long long)count * entry->groups[d] * fewer->size[d] > INT_MAX) return false;
-        is_ragged |= fewer->count[d] % entry->groups[d] && count < FEWEST_WITH_EDGE;
-        threads *= (double)count * fewer->size[d];
-        fewer->count[d] = count;
-    }
-    return cuda->always_bundles ||
-           (!is_ragged && threads >= (double)entry->fewest_threads * cuda->multiprocessors);
-}
-
-static ls_status launch_in_context(ls_device *device, const struct kernel_descriptor *kernel,
-                                   const struct checked_grid *grid, const void *arguments) {
-    cuda_function function = NULL;
-    struct checked_grid fewer = *grid;
-    ls_status status = LS_OK;
-    if (suits_bundles(state_of(device), kernel, arguments, &fewer))
-        status = lsi_cuda_find_bundled(device, kernel, grid, &function);
-    if (function) {
-        int32_t words[MOST_BUNDLE_ARGUMENT_BYTES / sizeof(int32_t) + 2];
-        size_t used = (kernel->argument_bytes + sizeof *words - 1) / sizeof *words;
-        memcpy(words, arguments, kernel->argument_bytes);
-        words[used++] = grid->count[0];
-        words[used++] = grid->count[1];
-        return launch_function(device, kernel->name, function, &fewer, words, used * sizeof *words);
-    }
-    if (status == LS_OK) status = lsi_cuda_find_function(device, kernel, grid, &function);
-    if (status != LS_OK) return status;
-    return launch_function(device, kernel->name, function, grid, arguments, kernel->argument_bytes);
-}
-
-static ls_status cuda_launch(ls_device *device, const struct kernel_descriptor *kernel,
-                             const struct checked_grid *grid, const void *arguments) {
-    cuda_enum result = enter(device);
-    if (result) return lsi_cuda_check(device, result, "launch '%s'", kernel->name);
-    ls_status status = launch_in_context(device, kernel, grid, arguments);
-    leave(device, 0);
-    return status;
-}
-
-const struct device_kind lsi_cuda = {
-    .image_kind = IMAGE_PTX,
-    .open = cuda_open,
-    .close = cuda_close,
-    .wait = cuda_wait,
-    .alloc = cuda_alloc,
-    .free = cuda_free,
-    .fill = cuda_fill,
-    .copy = cuda_copy,
-    .open_stream = cuda_open_stream,
-    .close_stream = cuda_close_stream,
-    .launch = cuda_launch,
+static const struct gpu_driver driver = {
+    .maker = "NVIDIA",
+    .interface = "CUDA",
+    .libraries = (const char *const[]){"libcuda.so.1", NULL},
+    .symbols = (const struct gpu_symbol[]){CUDA_FUNCTIONS(GPU_API_SYMBOL){0}},
+    .library = &(struct gpu_library){0},
+    .gains_by_bundles = true,
+    .start = start,
+    .describe = describe,
+    .status_of = status_of,
+    .count_devices = count_devices,
+    .connect = connect_device,
+    .disconnect = disconnect,
+    .enter = enter,
+    .leave = leave,
+    .wait = wait_for,
+    .alloc = allocate,
+    .free = release,
+    .fill = fill,
+    .copy = copy,
+    .open_stream = open_stream,
+    .close_stream = close_stream,
+    .load = load,
+    .unload = unload,
+    .find = find,
+    .allow_shared = allow_shared,
+    .launch = launch,
 };
+
+const struct device_kind lsi_cuda = {"cuda", &lsi_gpu_functions, &driver, IMAGE_PTX,
+                                     .runs_older_images = true};

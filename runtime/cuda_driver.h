@@ -3,7 +3,7 @@
 #ifndef LOCKSTEP_RUNTIME_CUDA_DRIVER_H
 #define LOCKSTEP_RUNTIME_CUDA_DRIVER_H
 
-#include "error.h"
+#include <stddef.h>
 
 /* Name, then value. */
 #define CUDA_CONSTANTS(X)                                                                          \
@@ -53,6 +53,7 @@ typedef unsigned cuda_enum;
     X(cuDeviceGetAttribute, (int *value, cuda_enum attribute, int device))                         \
     X(cuDevicePrimaryCtxRetain, (cuda_context * context, int device))                              \
     X(cuDevicePrimaryCtxRelease_v2, (int device))                                                  \
+    X(cuCtxGetCurrent, (cuda_context * context))                                                   \
     X(cuCtxPushCurrent_v2, (cuda_context context))                                                 \
     X(cuCtxPopCurrent_v2, (cuda_context * context))                                                \
     X(cuCtxSynchronize, (void))                                                                    \
@@ -73,17 +74,5 @@ typedef unsigned cuda_enum;
       (cuda_function function, unsigned groups_x, unsigned groups_y, unsigned groups_z,            \
        unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,                   \
        cuda_stream stream, void **parameters, void **extra))
-
-struct cuda_driver {
-#define CUDA_MEMBER(name, parameters) cuda_enum(*name) parameters;
-    CUDA_FUNCTIONS(CUDA_MEMBER)
-};
-
-/* Loads and starts the driver, once. Returns null after setting the thread's error. */
-const struct cuda_driver *lsi_cuda_driver(const char *device_name);
-
-/* Unless `result` is 0, sets the thread's error: the device, what was being done, and why. */
-ls_status lsi_cuda_check(const ls_device *device, cuda_enum result, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
 
 #endif

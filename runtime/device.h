@@ -37,9 +37,11 @@ struct checked_grid {
     void *stream;
 };
 
-struct device_kind {
-    /* The images that it runs; 0 for the CPU. */
-    enum image_kind image_kind;
+static inline int group_size_of(const struct checked_grid *grid) {
+    return grid->size[0] * grid->size[1] * grid->size[2];
+}
+
+struct device_functions {
     ls_status (*open)(ls_device *device, int index);
     void (*close)(ls_device *device);
     /* For one stream, or with null for all. */
@@ -54,9 +56,17 @@ struct device_kind {
                         const struct checked_grid *grid, const void *arguments);
 };
 
-extern const struct device_kind lsi_cpu, lsi_cuda;
+struct device_kind {
+    const char *name;
+    const struct device_functions *run;
+    /* The rest is for a GPU. */
+    const struct gpu_driver *driver;
+    enum image_kind image_kind;
+    /* Whether an image for an older GPU will do. */
+    bool runs_older_images;
+};
 
-/* Whether any object of the program has an image that this GPU runs. */
-bool lsi_has_code_for(const ls_device *device);
+extern const struct device_functions lsi_gpu_functions;
+extern const struct device_kind lsi_cpu, lsi_cuda, lsi_hip;
 
 #endif

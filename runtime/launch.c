@@ -13,14 +13,19 @@ struct launch *lsi_current_launch(void) { return current_launch; }
 
 void ls_begin_launch_(ls_launch_room_ *room, ls_device *device, const ls_grid *grid) {
     struct launch *launch = (struct launch *)room;
-    *launch = (struct launch){.outer = current_launch, .device = device, .asked = *grid};
+    /* Clearing the rest would be much of a launch's cost. */
+    launch->outer = current_launch;
+    launch->phase = LAUNCH_PENDING;
+    launch->device = device;
+    launch->asked = *grid;
+    launch->dynamic_shared = NULL;
     current_launch = launch;
 }
 
 ls_status ls_end_launch_(ls_launch_room_ *room) {
     struct launch *launch = (struct launch *)room;
     current_launch = launch->outer;
-    free(launch->dynamic_shared);
+    if (launch->dynamic_shared) free(launch->dynamic_shared);
     if (launch->phase == LAUNCH_ENDED) return launch->status;
     return lsi_fail(LS_ERROR_ARGUMENT, "ls_launch: its last argument is not a call of a __kernel");
 }
@@ -67,12 +72,13 @@ static ls_status fit_dimension(struct launch *launch, int d) {
                         "is %d",
                         size, 'x' + d, device->name, device->largest_group[d]);
     /* Ids are ints. */
-    long long count = (items - 1) / size + 1, most = MIN(device->most_groups[d], INT_MAX / size);
-    if (count > most)
+    long long count = items <= size ? 1 : (items - 1) / size + 1;
+    if (count > device->most_groups[d] || count * size > INT_MAX)
         return lsi_fail(LS_ERROR_LIMIT,
                         "ls_launch: a grid of %lld groups of %lld in %c is too large: the limit on "
                         "%s is %lld groups",
-                        count, size, 'x' + d, device->name, most);
+                        count, size, 'x' + d, device->name,
+                        MIN(device->most_groups[d], INT_MAX / size));
     launch->grid.size[d] = (int)size;
     launch->grid.count[d] = (int)count;
     return LS_OK;
@@ -80,7 +86,7 @@ static ls_status fit_dimension(struct launch *launch, int d) {
 
 static ls_status fit_grid(struct launch *launch, uint64_t static_shared_bytes) {
     ls_grid *asked = &launch->asked;
-    pick_group_size(asked);
+    if (!asked->group[0] || !asked->group[1] || !asked->group[2]) pick_group_size(asked);
     for (int d = 0; d < 3; d++) {
         ls_status status = fit_dimension(launch, d);
         if (status != LS_OK) return status;
@@ -120,7 +126,7 @@ void __lockstep_launch(const struct kernel_descriptor *kernel, const void *argum
                                   kernel->name, kernel->version, kernel->bytes, DESCRIPTOR_VERSION);
     } else if (lsi_check_grid(launch, kernel->shared_bytes)) {
         ls_device *device = launch->device;
-        launch->status = device->kind->launch(device, kernel, &launch->grid, arguments);
+        launch->status = device->kind->run->launch(device, kernel, &launch->grid, arguments);
     }
 }
 

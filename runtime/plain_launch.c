@@ -1,5 +1,6 @@
 /* Launches from code that was built without the plugin: the macro calls the kernel once for each
  * work-item. If the kernel turns out to have been built with it, its first call does everything. */
+#include "images.h"
 #include "launch.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ static bool is_on_cpu(const struct launch *launch) { return launch->device->kind
 
 static void start_loop(struct launch *launch) {
     if (!lsi_check_grid(launch, 0)) return;
+    for (int d = 0; d < 3; d++) launch->local_id[d] = launch->group_id[d] = 0;
     if (is_on_cpu(launch) || lsi_has_code_for(launch->device))
         launch->phase = LAUNCH_LOOPING;
     else

@@ -42,6 +42,8 @@ for python in filter(shutil.which, ["python3", "/usr/bin/python3"]):
         config.available_features.add("numpy")
         config.substitutions.append(("%numpy_python", python))
         break
+if os.path.exists("/usr/include/hip/hip_runtime_api.h"):
+    config.available_features.add("hip-headers")
 
 same_as_plain = os.path.join(config.test_source_root, "same_as_plain.sh")
 for suffix, level in (("_on_sse2", "sse2"), ("_on_sse4", "sse4"), ("", "%best_isa")):

@@ -25,8 +25,8 @@ typedef struct ls_stream ls_stream;
 /* Why the calling thread's last failed call failed; never null. */
 LS_API_ const char *ls_last_error(void);
 
-/* "cpu", "cuda" or "cuda:N". Null takes $LOCKSTEP_DEVICE, else a GPU that the program has code for,
- * else the CPU. */
+/* "cpu", "cuda", "cuda:N", "hip" or "hip:N". Null takes $LOCKSTEP_DEVICE, else a GPU that the
+ * program has code for, else the CPU. */
 LS_API_ ls_device *ls_device_open(const char *name);
 /* What ls_device_open takes to open this device. */
 LS_API_ const char *ls_device_name(const ls_device *device);

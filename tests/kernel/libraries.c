@@ -47,9 +47,9 @@ static void check(launcher *launch, ls_device *cpu, ls_device *gpu, int factor, 
         return;
     }
     EXPECT_OK(launch(gpu, &out));
-    EXPECT(fake_cuda.launch.architecture == architecture);
+    EXPECT(fake.launch.architecture == architecture);
     /* The stand-in has checked the block's size against the PTX. It ends with these two. */
-    const unsigned char *found = fake_cuda.launch.arguments + 48;
+    const unsigned char *found = fake.launch.arguments + 48;
     EXPECT(memcmp(found, &(double *){&out}, sizeof(double *)) == 0 && found[8] == 1);
 }
 
@@ -66,7 +66,7 @@ int main(void) {
         check((launcher *)dlsym(library, "loaded"), cpu, newer, 3 + i % 3, i == 2 ? 0 : 70);
         dlclose(library);
     }
-    EXPECT(fake_cuda.loads == 4);
+    EXPECT(fake.loads == 4);
     return ls_device_close(older) || ls_device_close(newer) || ls_device_close(cpu);
 }
 

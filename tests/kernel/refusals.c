@@ -7,7 +7,8 @@
  * RUN: %{refuse} CALLS %option-gpu=none
  * RUN: %{refuse} RESULT && %{refuse} OUTSIDE && %{refuse} ARRAY && %{refuse} SHARED_ARRAY
  * RUN: %{refuse} TREE && %{refuse} TWO_BARRIERS && %{refuse} LEAVES_LOOP
- * RUN: %{refuse} OLD_GPU %option-gpu=sm_52 && %{refuse} AMD_GPU %option-gpu=sm_90,gfx942
+ * RUN: %{refuse} OLD_GPU %option-gpu=sm_52
+ * RUN: %{refuse} FORMAT %option-gpu=sm_90,gfx942 && %{build} -DFORMAT
  * RUN: %{build} -DACCEPTED
  */
 #include <lockstep.h>
@@ -125,10 +126,15 @@ __kernel void leaves(int *p) {
 }
 #endif
 
-#if defined(OLD_GPU) || defined(AMD_GPU)
-// OLD_GPU: error: cannot compile for gpu=sm_52; the choices are sm_70, {{.*}} sm_90
-// AMD_GPU: error: cannot compile for gpu=gfx942: AMD
+#ifdef OLD_GPU
+// OLD_GPU: error: cannot compile for gpu=sm_52; the choices are sm_70, {{.*}} sm_90, {{.*}} gfx942
 __kernel void any(void) {}
+#endif
+
+#ifdef FORMAT
+#include <stdio.h>
+// FORMAT: refusals.c:[[@LINE+1]]:{{[0-9]+}}: error: on an AMD GPU, printf needs a constant format
+__kernel void say(const char *format, const char *word) { printf(format, word); }
 #endif
 
 #ifdef ACCEPTED

@@ -17,7 +17,7 @@ static bool is_bundled(ls_grid grid, float *x) {
     ls_device *device = ls_device_open("cuda");
     EXPECT_OK(ls_launch(device, grid, twice(x, 1)));
     EXPECT_OK(ls_device_close(device));
-    return strstr(fake_cuda.launch.symbol, "_bundled");
+    return strstr(fake.launch.symbol, "_bundled");
 }
 
 int main(void) {
@@ -26,15 +26,15 @@ int main(void) {
     unsetenv("LOCKSTEP_BUNDLES");
     EXPECT(is_bundled(large, x));
     int counts[2];
-    memcpy(counts, fake_cuda.launch.arguments + 12, sizeof counts);
-    EXPECT(fake_cuda.launch.count[0] == 251 && counts[0] == 1001 && counts[1] == 1);
+    memcpy(counts, fake.launch.arguments + 12, sizeof counts);
+    EXPECT(fake.launch.count[0] == 251 && counts[0] == 1001 && counts[1] == 1);
 
-    EXPECT(!is_bundled(large, x + 1) && fake_cuda.launch.count[0] == 1001);
+    EXPECT(!is_bundled(large, x + 1) && fake.launch.count[0] == 1001);
     EXPECT(!is_bundled(small, x));
     EXPECT(!is_bundled(ls_grid1(INT_MAX, 1), x));
-    fake_cuda.largest_group = 128;
+    fake.largest_group = 128;
     EXPECT(!is_bundled(large, x));
-    fake_cuda.largest_group = 1024;
+    fake.largest_group = 1024;
     setenv("LOCKSTEP_BUNDLES", "always", 1);
     EXPECT(is_bundled(small, x) && !is_bundled(small, x + 1));
     return 0;

@@ -4,10 +4,9 @@
  * RUN: %cc -O1 -fPIC -shared -I%build/include %S/fake_cuda.c -Wl,-soname,libcuda.so.1 -o %t.d/libcuda.so.1
  * RUN: %compile %s %t.d/libcuda.so.1 -Wl,-rpath,%t.d -o %t && %t && %t broken
  */
-#include "expect.h"
 #include "fake_cuda.h"
+#include "gpu_checks.h"
 
-#include <pthread.h>
 #include <stdint.h>
 
 struct image_v1 {
@@ -44,10 +43,8 @@ static ls_status launch(ls_device *device, ls_grid grid, const struct descriptor
     return ls_launch(device, grid, __lockstep_launch(kernel, ARGUMENTS));
 }
 
-static void expect_default(const char *name) {
-    ls_device *device = ls_device_open(NULL);
-    EXPECT(device && strcmp(ls_device_name(device), name) == 0);
-    EXPECT_OK(ls_device_close(device));
+static ls_status launch_any_kernel(ls_device *device, ls_grid grid) {
+    return launch(device, grid, &scale);
 }
 
 static void check_choice_of_device(void) {
@@ -63,48 +60,31 @@ static void check_choice_of_device(void) {
     EXPECT_FAILS(ls_device_open("cuda:2"), NULL, "sees 2 GPUs");
 }
 
-static void check_buffers(ls_device *device) {
-    char text[8] = "", *buffer = ls_alloc(device, 8), *empty = ls_alloc(device, 0);
-    EXPECT(buffer && empty);
-    EXPECT_OK(ls_copy(device, buffer, "abcdefg", 8));
-    EXPECT_OK(ls_fill(device, buffer + 2, '-', 3));
-    int waits = fake_cuda.waits;
-    EXPECT_OK(ls_copy(device, text, buffer, 8));
-    EXPECT(strcmp(text, "ab---fg") == 0 && fake_cuda.waits > waits);
-    EXPECT_FAILS(ls_fill(device, buffer + 2, 0, 7), LS_ERROR_ARGUMENT, "cannot fill 7 bytes");
-    EXPECT_FAILS(ls_free(device, buffer + 1), LS_ERROR_ARGUMENT, "cannot free");
-    EXPECT_FAILS(ls_alloc(device, FAKE_MEMORY + 1), NULL, "out of memory");
-    EXPECT_OK(ls_free(device, buffer));
-    EXPECT_OK(ls_free(device, empty));
-}
-
 static void check_launches(ls_device *older, ls_device *newer) {
     EXPECT_OK(launch(older, ls_grid3(100, 7, 3, 32, 2, 1), &scale));
     const int count[3] = {4, 4, 3}, size[3] = {32, 2, 1};
-    EXPECT(memcmp(fake_cuda.launch.count, count, sizeof count) == 0 &&
-           memcmp(fake_cuda.launch.size, size, sizeof size) == 0);
-    EXPECT(memcmp(fake_cuda.launch.arguments, ARGUMENTS, sizeof ARGUMENTS) == 0);
-    EXPECT(fake_cuda.launch.device == 0 && fake_cuda.launch.architecture == 70 &&
-           !fake_cuda.launch.stream);
+    EXPECT(memcmp(fake.launch.count, count, sizeof count) == 0 &&
+           memcmp(fake.launch.size, size, sizeof size) == 0);
+    EXPECT(memcmp(fake.launch.arguments, ARGUMENTS, sizeof ARGUMENTS) == 0);
+    EXPECT(fake.launch.device == 0 && fake.launch.architecture == 70 && !fake.launch.stream);
     EXPECT_OK(launch(newer, ls_grid1(1000, 0), &scale));
-    EXPECT(fake_cuda.launch.device == 1 && fake_cuda.launch.architecture == 90 &&
-           fake_cuda.launch.size[0] == 256);
+    EXPECT(fake.launch.device == 1 && fake.launch.architecture == 90 && fake.launch.size[0] == 256);
 
     ls_grid grid = ls_grid1(64, 64);
     grid.stream = ls_stream_open(older);
     grid.shared_bytes = FAKE_SHARED_BYTES;
     EXPECT_OK(launch(older, grid, &scale));
-    EXPECT(fake_cuda.launch.stream && fake_cuda.launch.shared_bytes == FAKE_SHARED_BYTES);
+    EXPECT(fake.launch.stream && fake.launch.shared_bytes == FAKE_SHARED_BYTES);
     EXPECT_OK(ls_stream_wait(grid.stream));
     EXPECT_OK(launch(older, ls_grid1(0, 64), &scale));
-    EXPECT(fake_cuda.loads == 2 && fake_cuda.launches == 3);
+    EXPECT(fake.loads == 2 && fake.launches == 3);
 
     EXPECT_FAILS(launch(newer, grid, &scale), LS_ERROR_ARGUMENT, "another device");
     grid.shared_bytes++;
     EXPECT_FAILS(launch(older, grid, &scale), LS_ERROR_LIMIT, "shared memory");
     EXPECT_FAILS(launch(older, ls_grid2(1, 65536, 1, 1), &scale), LS_ERROR_LIMIT, "65535 groups");
     EXPECT_FAILS(launch(older, ls_grid3(1, 1, 65, 1, 1, 65), &scale), LS_ERROR_LIMIT, "is 64");
-    EXPECT(fake_cuda.launches == 3);
+    EXPECT(fake.launches == 3);
 }
 
 static void check_descriptors(ls_device *device) {
@@ -128,29 +108,63 @@ static void check_descriptors(ls_device *device) {
     EXPECT_FAILS(launch(device, grid, &kernel), LS_ERROR_DEVICE, "ptxas: bad target");
 }
 
-static void check_kernel_with_many_registers(void) {
-    ls_device *device = ls_device_open("cuda");
-    fake_cuda.largest_group = 512;
-    int loads = fake_cuda.loads;
-    EXPECT_OK(launch(device, ls_grid1(512, 512), &scale));
-    EXPECT(fake_cuda.loads == loads + 1);
-    for (int i = 0; i < 2; i++) EXPECT_OK(launch(device, ls_grid1(1024, 1024), &scale));
-    EXPECT(fake_cuda.loads == loads + 2);
-    fake_cuda.largest_group = 1024;
-    EXPECT_OK(ls_device_close(device));
+static const char *add_up_groups(const void *arguments, const int32_t box[4][3], void *shared,
+                                 void *dynamic_shared, void *saved) {
+    enum { SIZE, COUNT, FIRST, END };
+    if (box[SIZE][0] != 8 || box[COUNT][0] != 5 || (char *)dynamic_shared - (char *)shared < 300 ||
+        (char *)saved - (char *)dynamic_shared < 20)
+        return "the box or the memory is wrong";
+    for (int group = box[FIRST][0]; group < box[END][0]; group++)
+        __atomic_fetch_add(*(int *const *)arguments, 1 << group, __ATOMIC_RELAXED);
+    return NULL;
 }
 
-/* Returns whether every call succeeded. */
-static int use_everything(ls_device *device) {
-    char byte, *buffer = ls_alloc(device, 1);
-    ls_grid grid = ls_grid1(1, 1);
-    grid.stream = ls_stream_open(device);
-    grid.shared_bytes = FAKE_SHARED_BYTES;
-    int works = buffer && grid.stream && !ls_fill(device, buffer, 0, 1) &&
-                !launch(device, grid, &scale) && !ls_stream_wait(grid.stream) &&
-                !ls_copy(device, &byte, buffer, 1);
-    if (fake_cuda.failing) fake_cuda.failing = NULL;
-    return !ls_free(device, buffer) && !ls_stream_close(grid.stream) && works;
+/* The form of 80 bytes, with a bundled entry and code for the CPU. */
+static void check_whole_descriptor(ls_device *gpu) {
+    static const struct image_v1 image =
+        IMAGE(70, 5,
+              ".target sm_70\n.entry plain(.param .u64 x) {}\n"
+              ".entry wide(.param .u64 x, .param .u32 a, .param .u32 b) {}");
+    const struct {
+        const char *symbol, *clear_bits;
+        int32_t groups[2], fewest_threads;
+    } bundled = {"wide", "\3\0\0\0\0\0\0", {4, 1}, 384};
+    const struct {
+        struct descriptor_v1 start;
+        const void *bundled;
+    } kernel = {{1, 80, "whole", add_up_groups, 300, 0, 0, IMAGES(&image), "plain", 8}, &bundled};
+    int groups = 0;
+    _Alignas(16) int *argument = &groups;
+    EXPECT_OK(
+        ls_launch(gpu, ls_grid1(400 * 256, 256), __lockstep_launch(&kernel.start, &argument)));
+    EXPECT(strcmp(fake.launch.symbol, "wide") == 0 && fake.launch.count[0] == 100);
+
+    ls_device *cpu = ls_device_open("cpu");
+    ls_grid grid = ls_grid1(40, 8);
+    grid.shared_bytes = 20;
+    EXPECT_OK(ls_launch(cpu, grid, __lockstep_launch(&kernel.start, &argument)));
+    EXPECT(ls_device_close(cpu) == LS_OK && groups == 31);
+}
+
+static void check_context_that_is_current(ls_device *device) {
+    cuda_context context;
+    EXPECT(!cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxPushCurrent_v2(context));
+    int switches = fake.switches;
+    EXPECT_OK(launch(device, ls_grid1(1, 1), &scale));
+    EXPECT(fake.switches == switches && fake_cuda_context_depth() == 1);
+    EXPECT(!cuCtxPopCurrent_v2(&context) && !cuDevicePrimaryCtxRelease_v2(0));
+}
+
+static void check_kernel_with_many_registers(void) {
+    ls_device *device = ls_device_open("cuda");
+    fake.largest_group = 512;
+    int loads = fake.loads;
+    EXPECT_OK(launch(device, ls_grid1(512, 512), &scale));
+    EXPECT(fake.loads == loads + 1);
+    for (int i = 0; i < 2; i++) EXPECT_OK(launch(device, ls_grid1(1024, 1024), &scale));
+    EXPECT(fake.loads == loads + 2);
+    fake.largest_group = 1024;
+    EXPECT_OK(ls_device_close(device));
 }
 
 static void check_each_failure(void) {
@@ -170,48 +184,21 @@ static void check_each_failure(void) {
                                         "cuFuncGetAttribute",
                                         "cuFuncSetAttribute",
                                         "cuLaunchKernel"};
-    for (int i = 0; i < COUNT(calls); i++) {
-        fake_cuda.failing = calls[i];
-        fake_cuda.failure = 990 + i;
-        ls_device *device = ls_device_open("cuda");
-        EXPECT(!device || !use_everything(device));
-        char number[32];
-        snprintf(number, sizeof number, "(CUDA error %d)", 990 + i);
-        EXPECT_MESSAGE(number);
-        EXPECT(!device || use_everything(device));
-        EXPECT_OK(ls_device_close(device));
-    }
+    check_failures_of("cuda", "CUDA", calls, COUNT(calls));
 }
 
 static void check_fault(void) {
     ls_device *device = ls_device_open("cuda");
-    fake_cuda.failing = "cuCtxSynchronize";
-    fake_cuda.failure = CUDA_ERROR_ILLEGAL_ADDRESS;
+    fake.failing = "cuCtxSynchronize";
+    fake.failure = CUDA_ERROR_ILLEGAL_ADDRESS;
     EXPECT_FAILS(ls_wait(device), LS_ERROR_FAULT, "a kernel failed");
     EXPECT(ls_device_close(device) == LS_ERROR_FAULT);
-    fake_cuda.failing = NULL;
-}
-
-static void *use_from_thread(void *device) {
-    EXPECT(strcmp(ls_last_error(), "no error") == 0);
-    for (int i = 0; i < 100; i++) EXPECT(use_everything(device));
-    return NULL;
-}
-
-static void check_threads(void) {
-    ls_device *device = ls_device_open("cuda:1");
-    int loads = fake_cuda.loads;
-    pthread_t threads[4];
-    for (int i = 0; i < COUNT(threads); i++)
-        pthread_create(&threads[i], NULL, use_from_thread, device);
-    for (int i = 0; i < COUNT(threads); i++) pthread_join(threads[i], NULL);
-    EXPECT(fake_cuda.loads == loads + 1);
-    EXPECT_OK(ls_device_close(device));
+    fake.failing = NULL;
 }
 
 static void check_driver_that_does_not_start(void) {
-    fake_cuda.failing = "cuInit";
-    fake_cuda.failure = 100;
+    fake.failing = "cuInit";
+    fake.failure = 100;
     EXPECT_FAILS(ls_device_open("cuda"), NULL, "does not start");
     __lockstep_announce(&for_70);
     expect_default("cpu");
@@ -227,13 +214,15 @@ int main(int count, char **words) {
         check_buffers(older);
         check_launches(older, newer);
         check_descriptors(older);
+        check_whole_descriptor(older);
+        check_context_that_is_current(older);
         EXPECT(ls_device_close(older) == LS_OK && ls_device_close(newer) == LS_OK);
         check_kernel_with_many_registers();
         check_each_failure();
         check_fault();
-        check_threads();
+        check_threads("cuda:1");
     }
-    EXPECT(!fake_cuda.contexts && !fake_cuda.modules && !fake_cuda.buffers && !fake_cuda.streams);
+    EXPECT(!fake.contexts && !fake.modules && !fake.buffers && !fake.streams);
     EXPECT(fake_cuda_context_depth() == 0);
     puts("ok");
     return 0;

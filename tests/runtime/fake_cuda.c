@@ -1,13 +1,7 @@
 /* A stand-in for NVIDIA's driver. It runs no kernel, but holds its caller to the documented rules:
  * it fails where the driver would, and aborts where the driver's behaviour is undefined. */
 #include "fake_cuda.h"
-
-#include <assert.h>
-#include <pthread.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "fake_driver_parts.h"
 
 enum {
     NOT_INITIALIZED = 3,
@@ -37,35 +31,16 @@ struct CUmod_st {
     struct CUfunc_st functions[32];
 };
 
-struct fake_cuda fake_cuda = {.largest_group = 1024};
-
 static const int ARCHITECTURES[FAKE_DEVICES] = {75, 90};
 static struct CUctx_st contexts[FAKE_DEVICES];
-static struct buffer {
-    char *at;
-    size_t bytes;
-} buffers[64];
 static int is_initialised;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local cuda_context stack[8];
 static _Thread_local int depth;
 
 int fake_cuda_context_depth(void) { return depth; }
 
-static void unlock(const int *unused) {
-    (void)unused;
-    pthread_mutex_unlock(&lock);
-}
-
-#define BEGIN(is_allowed, refusal)                                                                 \
-    __attribute__((cleanup(unlock), unused)) const int locked = pthread_mutex_lock(&lock);         \
-    if (fake_cuda.failing && strcmp(fake_cuda.failing, __func__) == 0) return fake_cuda.failure;   \
-    if (!(is_allowed)) return refusal
 #define AFTER_INIT BEGIN(is_initialised, NOT_INITIALIZED)
 #define IN_CONTEXT BEGIN(depth &&current()->retained, INVALID_CONTEXT)
-
-#define DECLARE(name, parameters) cuda_enum name parameters;
-CUDA_FUNCTIONS(DECLARE)
 
 static cuda_context current(void) { return stack[depth - 1]; }
 
@@ -111,14 +86,19 @@ cuda_enum cuDeviceGetAttribute(int *value, cuda_enum attribute, int device) {
 cuda_enum cuDevicePrimaryCtxRetain(cuda_context *context, int device) {
     AFTER_INIT;
     (*context = &contexts[device])->retained++;
-    fake_cuda.contexts++;
+    fake.contexts++;
     return 0;
 }
 
 cuda_enum cuDevicePrimaryCtxRelease_v2(int device) {
     BEGIN(contexts[device].retained, INVALID_CONTEXT);
     contexts[device].retained--;
-    fake_cuda.contexts--;
+    fake.contexts--;
+    return 0;
+}
+
+cuda_enum cuCtxGetCurrent(cuda_context *context) {
+    *context = depth ? current() : NULL;
     return 0;
 }
 
@@ -126,6 +106,7 @@ cuda_enum cuCtxPushCurrent_v2(cuda_context context) {
     BEGIN(context && context->retained, INVALID_CONTEXT);
     assert(depth < 8);
     stack[depth++] = context;
+    fake.switches++;
     return 0;
 }
 
@@ -137,56 +118,30 @@ cuda_enum cuCtxPopCurrent_v2(cuda_context *context) {
 
 cuda_enum cuCtxSynchronize(void) {
     IN_CONTEXT;
-    fake_cuda.waits++;
+    fake.waits++;
     return 0;
-}
-
-/* With 0, a free place. */
-static struct buffer *buffer_at(cuda_address address) {
-    for (struct buffer *buffer = buffers; buffer < buffers + sizeof buffers / sizeof *buffers;
-         buffer++)
-        if (address ? address - (uintptr_t)buffer->at < buffer->bytes : !buffer->at) return buffer;
-    return NULL;
-}
-
-static int overruns(cuda_address address, size_t bytes) {
-    const struct buffer *buffer = buffer_at(address);
-    return buffer && bytes > (uintptr_t)buffer->at + buffer->bytes - address;
 }
 
 cuda_enum cuMemAlloc_v2(cuda_address *address, size_t bytes) {
     IN_CONTEXT;
     if (!bytes) return CUDA_ERROR_INVALID_VALUE;
-    struct buffer *buffer = buffer_at(0);
-    if (!buffer || bytes > FAKE_MEMORY) return CUDA_ERROR_OUT_OF_MEMORY;
-    *buffer = (struct buffer){malloc(bytes), bytes};
-    *address = (uintptr_t)buffer->at;
-    fake_cuda.buffers++;
-    return 0;
+    *address = (uintptr_t)new_buffer(bytes);
+    return *address ? 0 : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 cuda_enum cuMemFree_v2(cuda_address address) {
     IN_CONTEXT;
-    struct buffer *buffer = buffer_at(address);
-    if (!buffer || (uintptr_t)buffer->at != address) return CUDA_ERROR_INVALID_VALUE;
-    free(buffer->at);
-    *buffer = (struct buffer){0};
-    fake_cuda.buffers--;
-    return 0;
+    return free_buffer((void *)address) ? 0 : CUDA_ERROR_INVALID_VALUE;
 }
 
 cuda_enum cuMemsetD8_v2(cuda_address to, unsigned char byte, size_t bytes) {
     IN_CONTEXT;
-    if (!buffer_at(to) || overruns(to, bytes)) return CUDA_ERROR_INVALID_VALUE;
-    memset((void *)(uintptr_t)to, byte, bytes);
-    return 0;
+    return fill_buffer((void *)to, byte, bytes) ? 0 : CUDA_ERROR_INVALID_VALUE;
 }
 
 cuda_enum cuMemcpy(cuda_address to, cuda_address from, size_t bytes) {
     IN_CONTEXT;
-    if (overruns(to, bytes) || overruns(from, bytes)) return CUDA_ERROR_INVALID_VALUE;
-    memcpy((void *)(uintptr_t)to, (void *)(uintptr_t)from, bytes);
-    return 0;
+    return copy_buffer((void *)to, (void *)from, bytes) ? 0 : CUDA_ERROR_INVALID_VALUE;
 }
 
 cuda_enum cuStreamCreate(cuda_stream *stream, unsigned flags) {
@@ -195,20 +150,20 @@ cuda_enum cuStreamCreate(cuda_stream *stream, unsigned flags) {
     assert(flags == CU_STREAM_DEFAULT);
     *stream = malloc(sizeof **stream);
     (*stream)->context = current();
-    fake_cuda.streams++;
+    fake.streams++;
     return 0;
 }
 
 cuda_enum cuStreamSynchronize(cuda_stream stream) {
     IN_CONTEXT;
-    fake_cuda.waits++;
+    fake.waits++;
     return stream->context == current() ? 0 : INVALID_HANDLE;
 }
 
 cuda_enum cuStreamDestroy_v2(cuda_stream stream) {
     IN_CONTEXT;
     free(stream);
-    fake_cuda.streams--;
+    fake.streams--;
     return 0;
 }
 
@@ -233,8 +188,8 @@ cuda_enum cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned co
                                  .text = strdup(image),
                                  .architecture = architecture,
                                  .is_lean = (uintptr_t)given[CU_JIT_MAX_REGISTERS] == 64};
-    fake_cuda.modules++;
-    fake_cuda.loads++;
+    fake.modules++;
+    fake.loads++;
     return 0;
 }
 
@@ -243,7 +198,7 @@ cuda_enum cuModuleUnload(cuda_module module) {
     assert(module->context == current());
     free((void *)module->text);
     free(module);
-    fake_cuda.modules--;
+    fake.modules--;
     return 0;
 }
 
@@ -276,7 +231,7 @@ cuda_enum cuModuleGetFunction(cuda_function *function, cuda_module module, const
 }
 
 static int largest_group_of(cuda_function function) {
-    return function->module->is_lean ? 1024 : fake_cuda.largest_group;
+    return function->module->is_lean ? 1024 : fake.largest_group;
 }
 
 cuda_enum cuFuncGetAttribute(int *value, cuda_enum attribute, cuda_function function) {
@@ -308,16 +263,9 @@ cuda_enum cuLaunchKernel(cuda_function function, unsigned groups_x, unsigned gro
     if (parameters || (size ? *size : 0) != function->argument_bytes || !groups_x || !groups_y ||
         !groups_z || (int)shared_bytes > function->most_dynamic_bytes)
         return CUDA_ERROR_INVALID_VALUE;
-    fake_cuda.launch =
-        (__typeof__(fake_cuda.launch)){.device = (int)(current() - contexts),
-                                       .architecture = function->module->architecture,
-                                       .count = {(int)groups_x, (int)groups_y, (int)groups_z},
-                                       .size = {(int)size_x, (int)size_y, (int)size_z},
-                                       .shared_bytes = (int)shared_bytes,
-                                       .stream = stream};
-    memcpy(fake_cuda.launch.symbol, function->symbol, sizeof function->symbol);
-    if (size)
-        memcpy(fake_cuda.launch.arguments, given[CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT], *size);
-    fake_cuda.launches++;
+    note_launch((int)(current() - contexts), function->module->architecture, function->symbol,
+                (unsigned[]){groups_x, groups_y, groups_z, size_x, size_y, size_z}, shared_bytes,
+                stream);
+    if (size) memcpy(fake.launch.arguments, given[CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT], *size);
     return 0;
 }

@@ -15,7 +15,10 @@ int main(int count, char **words) {
     EXPECT_OK(ls_launch(device, ls_grid1(1, 1), store(place, !is_assertion)));
     EXPECT_FAILS(ls_wait(device), LS_ERROR_FAULT,
                  is_assertion ? "assert" : "illegal memory access");
-    EXPECT(ls_alloc(device, 1) == NULL && ls_device_close(device) == LS_ERROR_FAULT);
+    if (strncmp(ls_device_name(device), "cuda", 4) == 0)
+        EXPECT(ls_alloc(device, 1) == NULL && ls_device_close(device) == LS_ERROR_FAULT);
+    else
+        EXPECT_OK(ls_device_close(device));
 
     EXPECT((device = ls_device_open("cpu")));
     EXPECT(ls_launch(device, ls_grid1(1, 1), store(&value, 7)) == LS_OK && value == 7);

@@ -27,7 +27,7 @@ static void check_devices(void) {
     EXPECT_FAILS(ls_device_open("cuda:99999999999"), NULL, "unknown device");
     EXPECT_FAILS(ls_device_open("cuda:4000"), NULL, "cannot open 'cuda:4000'");
     EXPECT_FAILS(ls_device_open("cpu:1"), NULL, "one CPU");
-    EXPECT_FAILS(ls_device_open("hip"), NULL, "AMD");
+    EXPECT_FAILS(ls_device_open("hip:4000"), NULL, "cannot open 'hip:4000'");
     EXPECT_FAILS(ls_alloc(NULL, 1), NULL, "device is null");
     EXPECT_FAILS(ls_wait(NULL), LS_ERROR_ARGUMENT, "device is null");
     EXPECT_FAILS(ls_alloc(device, (size_t)1 << 50), NULL, "out of memory");

@@ -14,6 +14,8 @@ __kernel void speak(int n, const char *word) {
     if (i != 2) return;
     printf("%d %c %.2f %lld %s %s\n", i, 'x', 0.25f * i, 1LL << 40, "constant", word);
     printf("%s\n", word);
+    printf("[%-20s] %d%% [%.2s] [%.*s] %*d\n", word, -i, word, i + 1, word, 4, i);
+    printf(n > 3 ? "more than %d\n" : "at most %d\n", 3);
     printf("!");
     putchar('\n');
 }
