@@ -45,7 +45,10 @@ def compare(args: argparse.Namespace, command: list[str], scratch: Path) -> bool
     """Print the rest of a row, and say whether it is within bounds."""
     measure, rounds = (instructions, 1) if args.instructions else (seconds, args.rounds)
     plain, loaded = scratch / "plain.o", scratch / "loaded.o"
-    commands = [*command, "-o", str(plain)], [*command, f"-fplugin={args.plugin}", "-o", str(loaded)]
+    commands = (
+        [*command, "-o", str(plain)],
+        [*command, f"-fplugin={args.plugin}", "-o", str(loaded)],
+    )
     # The two take turns, so that both meet the same noise.
     costs = [[measure(each) for each in commands] for _ in range(rounds)]
     before, after = map(min, zip(*costs, strict=True))
