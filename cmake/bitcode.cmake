@@ -32,7 +32,7 @@ function(embed_bitcode name embedder)
   add_custom_command(
     OUTPUT "${bitcode}"
     COMMAND "${LLVM_BINDIR}/llvm-link" -S ${ARGN} -o ${name}.ll
-    COMMAND sed -i -E -e "/^(!llvm|target)/d" -e "/^attributes/s/\".*\"/nounwind/" ${name}.ll
+    COMMAND sed -i -E -e "/^(!llvm|target)/d" -e "/^attributes/s/ \".*\"/ nounwind/" ${name}.ll
     COMMAND "${LLVM_BINDIR}/llvm-as" ${name}.ll -o "${bitcode}"
     DEPENDS ${ARGN}
     VERBATIM)

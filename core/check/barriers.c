@@ -84,14 +84,15 @@ void watch_barriers(struct unit *unit, const struct kernel *kernel) {
     }
     for_each (work, plan.works) {
         build_before(unit, work->inst);
-        call_monitor(
-            unit, "work",
-            VALUES(progress, count, const_i32(unit, work->barrier), add_place(unit, work->inst)));
+        call_monitor(unit, "work",
+                     VALUES(progress, count, const_i32(unit, work->barrier),
+                            add_place(unit, work->inst, NULL)));
     }
     for (unsigned i = 0; i < calls.count; i++) {
         build_before(unit, calls.at[i]);
-        call_monitor(unit, "barrier",
-                     VALUES(progress, count, const_i32(unit, i), add_place(unit, calls.at[i])));
+        call_monitor(
+            unit, "barrier",
+            VALUES(progress, count, const_i32(unit, i), add_place(unit, calls.at[i], NULL)));
         /* A barrier keeps its block to itself. */
         split_before(unit, calls.at[i]);
     }

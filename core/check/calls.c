@@ -40,7 +40,7 @@ LLVMValueRef add_record(struct unit *unit, LLVMValueRef *fields, unsigned count)
 }
 
 static LLVMValueRef add_place_at(struct unit *unit, struct lockstep_location where,
-                                 LLVMMetadataRef location) {
+                                 LLVMMetadataRef location, LLVMValueRef caller) {
     const char *text =
         arena_printf(unit->arena, "%s:%u:%u", where.file ? where.file : unit->host->source_name,
                      where.line, where.column);
@@ -49,13 +49,13 @@ static LLVMValueRef add_place_at(struct unit *unit, struct lockstep_location whe
     LLVMSetInitializer(variable, letters);
     LLVMSetUnnamedAddress(variable, LLVMGlobalUnnamedAddr);
     LLVMMetadataRef call = location ? LLVMDILocationGetInlinedAt(location) : NULL;
-    return add_record(unit, VALUES(variable, call && LLVMDILocationGetLine(call)
-                                                 ? add_place_at(unit, location_at(unit, call), call)
-                                                 : LLVMConstNull(pointer_type(unit))));
+    if (call && LLVMDILocationGetLine(call))
+        caller = add_place_at(unit, location_at(unit, call), call, caller);
+    return add_record(unit, VALUES(variable, caller ? caller : LLVMConstNull(pointer_type(unit))));
 }
 
-LLVMValueRef add_place(struct unit *unit, LLVMValueRef inst) {
-    return add_place_at(unit, location_of(unit, inst), LLVMInstructionGetDebugLoc(inst));
+LLVMValueRef add_place(struct unit *unit, LLVMValueRef inst, LLVMValueRef caller) {
+    return add_place_at(unit, location_of(unit, inst), LLVMInstructionGetDebugLoc(inst), caller);
 }
 
 /* Each module has a monitor of its own, so the program needs no library. */
@@ -73,7 +73,7 @@ void link_monitor(struct unit *unit) {
     LLVMSetTarget(monitor, LLVMGetTarget(unit->module));
     LLVMSetDataLayout(monitor, LLVMGetDataLayoutStr(unit->module));
     for_each_variable (variable, monitor) {
-        if (!LLVMIsDeclaration(variable)) continue;
+        if (!starts_with(name_of(variable), MONITOR_PREFIX)) continue;
         LLVMSetInitializer(variable, LLVMConstNull(LLVMGlobalGetValueType(variable)));
         LLVMSetLinkage(variable, LLVMInternalLinkage);
     }

@@ -11,6 +11,10 @@
 
 #include <string.h>
 
+/* Two calls of one function are two statements, so each call in the body gets copies of its own,
+ * until there are this many. */
+enum { MOST_COPIES = 128 };
+
 struct watch {
     struct unit *unit;
     struct arena *arena;
@@ -20,6 +24,9 @@ struct watch {
     /* From callees to their copies, and the copies that have yet to be watched. */
     struct map copies;
     value_list pending;
+    unsigned copy_count;
+    /* The place of the body's call that the pending copies are for, if they are for one. */
+    LLVMValueRef caller;
 };
 
 static LLVMValueRef copy_with_iteration(struct unit *unit, LLVMValueRef function) {
@@ -48,6 +55,7 @@ static void call_copy(struct watch *watch, LLVMValueRef call, LLVMValueRef itera
         copy = copy_with_iteration(watch->unit, callee_of(call));
         map_set(&watch->copies, callee_of(call), copy);
         push(watch->arena, watch->pending, copy);
+        watch->copy_count++;
     }
     value_list arguments = {0};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
@@ -112,6 +120,8 @@ static const bool *find_left_out(const struct shapes *shapes) {
     return is_left_out;
 }
 
+static void watch_callee(struct watch *watch, LLVMValueRef copy);
+
 static void watch_function(struct watch *watch, const struct shapes *shapes, struct foreach *loop,
                            LLVMValueRef iteration) {
     const bool *is_left_out = find_left_out(shapes);
@@ -120,10 +130,17 @@ static void watch_function(struct watch *watch, const struct shapes *shapes, str
         for_each_in_block (inst, (*node)->block)
             if (LLVMIsACallInst(inst) && !is_left_out[(*node)->order])
                 push(shapes->arena, calls, inst);
-    watch_accesses(shapes, loop, is_left_out, iteration);
+    watch_accesses(shapes, loop, is_left_out, iteration, watch->caller);
     /* Around inner loops, the monitor knows locals by their place on the stack. */
     if (!watch->has_inner_loops) forget_locals(shapes);
-    for_each (call, calls) watch_call(watch, shapes, *call, iteration);
+    for_each (call, calls) {
+        bool has_own_copies = loop && watch->copy_count < MOST_COPIES;
+        if (loop) watch->caller = has_own_copies ? add_place(watch->unit, *call, NULL) : NULL;
+        watch_call(watch, shapes, *call, iteration);
+        while (loop && watch->pending.count)
+            watch_callee(watch, watch->pending.at[--watch->pending.count]);
+        if (has_own_copies) watch->copies = (struct map){.arena = watch->arena};
+    }
 }
 
 static void watch_callee(struct watch *watch, LLVMValueRef copy) {
@@ -216,8 +233,9 @@ static void surround_loop(const struct watch *watch, const struct foreach *loop,
     LLVMValueRef left = build_extended(unit, loop->flags, false, x0),
                  top = build_extended(unit, loop->flags, true, operand(loop->call, BODY_Y0)),
                  width = build_extent(unit, loop->flags, false, x0, operand(loop->call, BODY_X1));
-    call_monitor(unit, "begin",
-                 VALUES(add_place(unit, loop->call), const_i64(unit, flags), left, top, width));
+    call_monitor(
+        unit, "begin",
+        VALUES(add_place(unit, loop->call, NULL), const_i64(unit, flags), left, top, width));
     announce_outer_locals(unit, loop, outer);
     build_before(unit, LLVMGetNextInstruction(loop->call));
     call_monitor(unit, "end", NULL, 0);
@@ -236,7 +254,6 @@ void watch_foreach(struct unit *unit, struct foreach *loop, const struct shapes 
     LLVMValueRef iteration = build_iteration(unit, &watched);
     if (watch.has_inner_loops) call_monitor(unit, "iteration", VALUES(iteration));
     watch_function(&watch, analyse_body(unit, &arena, &watched, ONE_ROW), &watched, iteration);
-    while (watch.pending.count) watch_callee(&watch, watch.pending.at[--watch.pending.count]);
     loop->is_serial |= is_in_order;
     arena_free(&arena);
 }

@@ -10,7 +10,7 @@ enum { DEEPEST_INDEX = 8 };
 struct watcher {
     struct sharing sharing;
     const bool *is_left_out;
-    LLVMValueRef iteration;
+    LLVMValueRef iteration, caller;
     /* From each access to the first of its group, and from that to the way in which all commute. */
     struct map leaders, ways;
     /* From a leader, or a list of relatives, to the site that stands for them. */
@@ -105,13 +105,23 @@ static void find_groups(struct watcher *watcher, const struct family *family) {
     }
 }
 
-/* Such a place belongs to a lane, or to the gang, and not to an iteration. */
-static bool is_picked_by_lane(LLVMValueRef value, unsigned depth) {
-    if (builtin_of(value) == BUILTIN_LANE) return true;
-    if (!depth || !LLVMIsAInstruction(value) || !can_speculate(value)) return false;
+enum { USES_LANE = 1, USES_RUNNING_SUM = 2 };
+
+static unsigned ingredients_of(const struct shapes *shapes, LLVMValueRef value, unsigned depth) {
+    if (builtin_of(value) == BUILTIN_LANE) return USES_LANE;
+    int number = LLVMIsALoadInst(value) ? parameter_number(address_of(value)) : -1;
+    if (number >= 0 && shapes->context.parameters[number].role == PARAMETER_RUNNING_SUM)
+        return USES_RUNNING_SUM;
+    if (!depth || !LLVMIsAInstruction(value) || !can_speculate(value)) return 0;
+    unsigned found = 0;
     for (unsigned i = 0; i < operand_count(value); i++)
-        if (is_picked_by_lane(operand(value, i), depth - 1)) return true;
-    return false;
+        found |= ingredients_of(shapes, operand(value, i), depth - 1);
+    return found;
+}
+
+/* Such a place belongs to a lane, and not to an iteration. A running sum only looks like one. */
+static bool is_picked_by_lane(const struct shapes *shapes, LLVMValueRef address) {
+    return ingredients_of(shapes, address, DEEPEST_INDEX) == USES_LANE;
 }
 
 static void add_site(struct watcher *watcher, struct watched access) {
@@ -119,16 +129,16 @@ static void add_site(struct watcher *watcher, struct watched access) {
     struct unit *unit = shapes->unit;
     unsigned order = node_of(shapes->cfg, access.inst)->order;
     if (watcher->is_left_out[order] || local_at(shapes, access.address) ||
-        is_picked_by_lane(access.address, DEEPEST_INDEX))
+        is_picked_by_lane(shapes, access.address))
         return;
     if (string_attribute(shapes->cfg->function, "lockstep-section"))
         access.group = shapes->cfg->function;
     LLVMValueRef group = map_get(&watcher->first_sites, access.group),
                  origin = access.origin ? map_get(&watcher->first_sites, access.origin)
                                         : LLVMConstNull(pointer_type(unit));
-    LLVMValueRef site = add_record(unit, VALUES(add_place(unit, access.inst), group, origin,
-                                                const_i64(unit, (int64_t)access.flags),
-                                                const_i64(unit, access.detail)));
+    LLVMValueRef site = add_record(
+        unit, VALUES(add_place(unit, access.inst, watcher->caller), group, origin,
+                     const_i64(unit, (int64_t)access.flags), const_i64(unit, access.detail)));
     if (!group) map_set(&watcher->first_sites, access.group, site);
     if (!origin) map_set(&watcher->first_sites, access.origin, site);
     build_before(unit, access.inst);
@@ -177,12 +187,13 @@ static void watch_copy(struct watcher *watcher, LLVMValueRef call) {
 }
 
 void watch_accesses(const struct shapes *shapes, struct foreach *loop, const bool *is_left_out,
-                    LLVMValueRef iteration) {
+                    LLVMValueRef iteration, LLVMValueRef caller) {
     struct arena *arena = shapes->arena;
     struct map empty = {.arena = arena};
     struct watcher watcher = {.sharing = {shapes->unit, arena, shapes, loop, .invariance = empty},
                               .is_left_out = is_left_out,
                               .iteration = iteration,
+                              .caller = caller,
                               .leaders = empty,
                               .ways = empty,
                               .first_sites = empty};

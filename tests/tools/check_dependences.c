@@ -87,6 +87,37 @@ static void through_callees(int *a) {
     foreach (i, 0, N) put(a, i, sum_down(a, i, i % 3));
 }
 
+static void put_down(int *place, int value, int depth) {
+    if (depth) put_down(place, value + 1, depth - 1);
+    if (depth > 5) put_down(place, value, 0);
+    if (!depth) *place = value;
+}
+
+// CHECK-LABEL: == two_calls_of_one_callee
+// CHECK-NEXT: error: iteration 21 writes memory that iteration 20 writes
+// CHECK-NEXT: dependences.c:[[@LINE+6]]:{{.*}} note: called from here
+// CHECK-NEXT: note: iteration 20 writes it here
+// CHECK-NEXT: dependences.c:[[@LINE+5]]:{{.*}} note: called from here
+static void two_calls_of_one_callee(int *a) {
+    other[20] = 21;
+    foreach (i, 0, N) {
+        put_down(&a[key[i]], i, 1);
+        put_down(&a[other[i]], i, 1);
+    }
+}
+
+// CHECK-LABEL: == running_sum_with_lanes
+// CHECK-NEXT: error: iteration 2 writes memory that iteration 1 reads
+static void running_sum_with_lanes(int *a) {
+    int at = 0;
+    other[2] = 2;
+    foreach (i, 0, N) {
+        key[i] = ls_rotate(a[at], 1);
+        a[other[i] == 2 ? 2 : 1000 + i] = i;
+        at += 2;
+    }
+}
+
 // CHECK-LABEL: == copies
 // CHECK-NEXT: error: iteration 1 reads memory that iteration 0 writes
 static void copies(int *a) {
@@ -170,6 +201,8 @@ static const struct {
               FAULT(in_a_rectangle),
               FAULT(rows_under_threads),
               FAULT(through_callees),
+              FAULT(two_calls_of_one_callee),
+              FAULT(running_sum_with_lanes),
               FAULT(copies),
               FAULT(scratch_on_the_heap),
               FAULT(outer_array_read_first),

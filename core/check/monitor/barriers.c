@@ -48,7 +48,7 @@ __attribute__((noinline, cold)) static void stop(const int32_t *group, struct si
         spell_ids(texts[1], waiting.id), spell_ids(texts[2], group), absent);
     say(other.place, "note: work-item % %; all that have not returned must reach the same barrier",
         absent, deed);
-    abort();
+    end_report();
 }
 
 static void compare_with_working(const int32_t *group) {

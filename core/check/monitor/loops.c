@@ -15,7 +15,7 @@ struct watch {
     uint64_t flags, x0, y0, width;
     /* With WATCH_INNER_LOOPS, the iteration that is running. */
     uint64_t iteration;
-    /* The frames below this are the iterations' own. */
+    /* Where it has tasks, the frames below this are the iterations' own. */
     uintptr_t stack;
     struct outer_local *locals;
     size_t local_count;
@@ -32,19 +32,15 @@ extern _Thread_local struct watch *innermost __asm__(MONITOR_PREFIX "innermost")
 /* Takes the runtime's place, so that the tasks of a loop run in order, on the watch's thread. */
 __attribute__((noinline)) void __lockstep_check_tasks(void (*task)(void *, int, int), void *context,
                                                       int count) {
+    innermost->stack = (uintptr_t)&count;
     for (int i = 0; i < count; i++) task(context, i, count);
 }
 
-__attribute__((noinline)) void __lockstep_check_begin(const struct place *place, uint64_t flags,
-                                                      uint64_t x0, uint64_t y0, uint64_t width) {
+void __lockstep_check_begin(const struct place *place, uint64_t flags, uint64_t x0, uint64_t y0,
+                            uint64_t width) {
     struct watch *watch = granted(calloc(1, sizeof *watch));
-    *watch = (struct watch){.outer = innermost,
-                            .place = place,
-                            .flags = flags,
-                            .x0 = x0,
-                            .y0 = y0,
-                            .width = width,
-                            .stack = (uintptr_t)__builtin_frame_address(0)};
+    *watch = (struct watch){
+        .outer = innermost, .place = place, .flags = flags, .x0 = x0, .y0 = y0, .width = width};
     innermost = watch;
 }
 
@@ -119,7 +115,7 @@ __attribute__((noinline, cold)) static void stop(const struct watch *watch, stru
         "note: the iterations of this % must be independent; write to a separate array, or use a "
         "plain 'for'",
         watch->flags & WATCH_THREADS ? "parallel_foreach" : "foreach");
-    abort();
+    end_report();
 }
 
 static bool may_share(const struct watch *watch, const struct site *a, const struct site *b) {
@@ -173,10 +169,11 @@ static void touch_cell(const struct watch *watch, struct event now, struct cell 
 
 static void touch_bytes(struct watch *watch, struct event now, uintptr_t start, size_t bytes) {
     const struct outer_local *local = outer_local_at(watch, start);
-    bool is_in_own_frame = start >= (uintptr_t)__builtin_frame_address(0) && start < watch->stack;
+    bool is_in_own_frame = start >= (uintptr_t)&local && start < watch->stack;
     if (is_in_own_frame || (local && local->is_ignored)) return;
     for (uintptr_t end = start + bytes; start < end;) {
-        struct stretch stretch = find_cells(&watch->shadow, start, end - start);
+        struct stretch stretch;
+        find_cells(&watch->shadow, start, end - start, &stretch);
         for (size_t i = 0; i < stretch.count; i++) touch_cell(watch, now, &stretch.cells[i], local);
         start += stretch.bytes;
     }

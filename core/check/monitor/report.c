@@ -1,7 +1,5 @@
 #include "system.h"
 
-enum { STANDARD_ERROR = 2 };
-
 extern bool is_reporting __asm__(MONITOR_PREFIX "is_reporting");
 
 void begin_report(void) {
@@ -9,7 +7,12 @@ void begin_report(void) {
     fflush(NULL);
 }
 
-void print(const char *text) { write(STANDARD_ERROR, text, strlen(text)); }
+void end_report(void) {
+    fflush(stderr);
+    abort();
+}
+
+static void print(const char *text) { fputs(text, stderr); }
 
 void say_words(const struct place *place, const char *format, const char *const *words) {
     print(place->text);
@@ -18,7 +21,7 @@ void say_words(const struct place *place, const char *format, const char *const 
         if (*format == '%')
             print(*words++);
         else
-            write(STANDARD_ERROR, format, 1);
+            fputc(*format, stderr);
     }
     print("\n");
     while ((place = place->caller)) {

@@ -3,8 +3,8 @@
 void *granted(void *memory) {
     if (memory) return memory;
     begin_report();
-    print("lockstep: error: check=on is out of memory; use a smaller input\n");
-    abort();
+    fputs("lockstep: error: check=on is out of memory; use a smaller input\n", stderr);
+    end_report();
 }
 
 /* The page's slot, which has no cells if the page is absent. */
@@ -39,7 +39,7 @@ static size_t bytes_in_page(uintptr_t start, size_t bytes) {
     return bytes < left ? bytes : left;
 }
 
-struct stretch find_cells(struct shadow *shadow, uintptr_t start, size_t bytes) {
+void find_cells(struct shadow *shadow, uintptr_t start, size_t bytes, struct stretch *found) {
     if (2 * shadow->count >= shadow->capacity) grow(shadow);
     size_t offset = start % PAGE_BYTES;
     struct page *page = slot_for(shadow, start - offset);
@@ -49,14 +49,15 @@ struct stretch find_cells(struct shadow *shadow, uintptr_t start, size_t bytes) 
     shadow->count += !page->cells;
     if (!page->cells || unit < page->cell_bytes) split_cells(page, unit);
     int shift = __builtin_ctzl(page->cell_bytes);
-    return (struct stretch){page->cells + (offset >> shift), bytes >> shift, bytes};
+    *found = (struct stretch){page->cells + (offset >> shift), bytes >> shift, bytes};
 }
 
 void clear_cells(struct shadow *shadow, uintptr_t start, size_t bytes) {
     for (uintptr_t end = start + bytes; shadow->count && start < end;
          start += bytes_in_page(start, end - start)) {
         if (!slot_for(shadow, start - start % PAGE_BYTES)->cells) continue;
-        struct stretch stretch = find_cells(shadow, start, end - start);
+        struct stretch stretch;
+        find_cells(shadow, start, end - start, &stretch);
         for (size_t i = 0; i < stretch.count; i++) stretch.cells[i] = (struct cell){0};
     }
 }

@@ -37,7 +37,7 @@ struct stretch {
     size_t count, bytes;
 };
 
-struct stretch find_cells(struct shadow *shadow, uintptr_t start, size_t bytes);
+void find_cells(struct shadow *shadow, uintptr_t start, size_t bytes, struct stretch *found);
 void clear_cells(struct shadow *shadow, uintptr_t start, size_t bytes);
 void free_shadow(struct shadow *shadow);
 /* Stops the program if an allocation has failed. */
