@@ -116,6 +116,13 @@ static bool has_no_vector_form(const struct shapes *shapes, LLVMValueRef inst) {
            !is_scalar_shape(shape_of(shapes, inst)) && !has_vector_operation(inst);
 }
 
+/* The branch that joins a tangle of gotos into one loop is on no line, but what decides it is. */
+static LLVMValueRef place_of_loop(const struct shapes *shapes, LLVMValueRef branch) {
+    for (LLVMValueRef cause = branch; LLVMIsAInstruction(cause); cause = cause_of(shapes, cause))
+        if (LLVMGetDebugLocLine(cause)) return cause;
+    return branch;
+}
+
 static void explain_slow_code(const struct shapes *shapes) {
     struct unit *unit = shapes->unit;
     for_each_instruction (inst, shapes->cfg->function) {
@@ -134,7 +141,7 @@ static void explain_slow_code(const struct shapes *shapes) {
     for_each (loop, shapes->cfg->loops) {
         const struct loop_facts *facts = &shapes->loops[(*loop)->number];
         if (facts->is_divergent)
-            advise(unit, facts->cause, "divergent loop",
+            advise(unit, place_of_loop(shapes, facts->cause), "divergent loop",
                    "give neighbouring iterations similar work: sort it by length, or use "
                    "foreach_2d on a grid",
                    "it runs until its last lane leaves, which depends on %s",

@@ -3,6 +3,10 @@
 // RUN: python3 %S/notes.py %t.json | FileCheck %s
 // RUN: %compile -O2 %option-report=text %isa=avx2 -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TEXT
 //
+// A loop made of gotos has a line too.
+// RUN: %compile %option-report=json %isa=avx2 -c %S/../cases/spmd/goto_tangle.c -o %t.s 2> %t.json
+// RUN: python3 %S/notes.py %t.json | grep 'divergent loop'
+//
 // Asking for it does not change the code.
 // RUN: %compile -O2 %isa=avx2 -c %s -o %t.quiet.o && cmp %t.o %t.quiet.o
 // RUN: %compile %option-report=text %option-check=on %isa=sse2 -c %s -o %t.o 2>&1 | grep 'check=on watches'
