@@ -57,11 +57,11 @@ static LLVMValueRef place_in_wavefront(struct unit *unit) {
 /* The place of the gang's lane 0. */
 static LLVMValueRef start_of_gang(struct unit *unit) {
     if (!has_two_gangs(unit)) return const_i32(unit, 0);
-    return LLVMBuildAnd(unit->builder, place_in_wavefront(unit), const_i32(unit, GPU_GANG), "");
+    return LLVMBuildAnd(unit->builder, place_in_wavefront(unit), const_i32(unit, KERNEL_GANG), "");
 }
 
 static LLVMValueRef wrap_round(struct unit *unit, LLVMValueRef lane) {
-    return LLVMBuildAnd(unit->builder, lane, const_i32(unit, GPU_GANG - 1), "");
+    return LLVMBuildAnd(unit->builder, lane, const_i32(unit, KERNEL_GANG - 1), "");
 }
 
 static LLVMValueRef build_lane(struct unit *unit) {
@@ -108,7 +108,7 @@ static void build_lane_fence(struct unit *unit, LLVMValueRef lanes) {
 
 static LLVMValueRef build_ballot(struct unit *unit, LLVMValueRef lanes, LLVMValueRef condition) {
     LLVMBuilderRef builder = unit->builder;
-    LLVMTypeRef type = int_type(unit, has_two_gangs(unit) ? 2 * GPU_GANG : GPU_GANG);
+    LLVMTypeRef type = int_type(unit, has_two_gangs(unit) ? 2 * KERNEL_GANG : KERNEL_GANG);
     LLVMValueRef votes = build_intrinsic(unit, "llvm.amdgcn.ballot", TYPES(type), &condition, 1);
     votes = LLVMBuildLShr(builder, votes,
                           LLVMBuildZExtOrBitCast(builder, start_of_gang(unit), type, ""), "");

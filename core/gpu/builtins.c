@@ -29,7 +29,7 @@ static LLVMValueRef lower(struct unit *unit, const struct gpu_target *target, LL
     switch (builtin) {
     case BUILTIN_LANE: return target->build_lane(unit);
     case BUILTIN_NEVER: return const_bool(unit, false);
-    case BUILTIN_GANG_SIZE: return const_i32(unit, GPU_GANG);
+    case BUILTIN_GANG_SIZE: return const_i32(unit, KERNEL_GANG);
     case BUILTIN_GLOBAL_ID:
     case BUILTIN_LOCAL_ID:
     case BUILTIN_GROUP_ID:

@@ -38,7 +38,7 @@ static LLVMValueRef shuffle(const struct gang *gang, LLVMValueRef value, LLVMVal
 static LLVMValueRef highest_of(struct unit *unit, LLVMValueRef lanes) {
     LLVMValueRef zeros = build_intrinsic(unit, "llvm.ctlz", TYPES(LLVMTypeOf(lanes)),
                                          VALUES(lanes, const_bool(unit, false)));
-    return LLVMBuildSub(unit->builder, const_i32(unit, GPU_GANG - 1), zeros, "");
+    return LLVMBuildSub(unit->builder, const_i32(unit, KERNEL_GANG - 1), zeros, "");
 }
 
 static LLVMValueRef active_lane_below(const struct gang *gang) {
@@ -57,11 +57,11 @@ static LLVMValueRef inclusive_scan(const struct gang *gang, enum combiner combin
                                    LLVMValueRef value) {
     struct unit *unit = gang->unit;
     LLVMValueRef link = active_lane_below(gang);
-    for (unsigned span = 1; span < GPU_GANG; span *= 2) {
+    for (unsigned span = 1; span < KERNEL_GANG; span *= 2) {
         LLVMValueRef has_link = is_lane(unit, link);
         LLVMValueRef joined = build_combine(unit, combiner, shuffle(gang, value, link), value);
         value = LLVMBuildSelect(unit->builder, has_link, joined, value, "");
-        if (2 * span < GPU_GANG)
+        if (2 * span < KERNEL_GANG)
             link = LLVMBuildSelect(unit->builder, has_link, shuffle(gang, link, link), link, "");
     }
     return value;
@@ -81,7 +81,7 @@ static LLVMValueRef exclusive_scan(const struct gang *gang, enum combiner combin
 LLVMValueRef reduce_full_gang(struct unit *unit, const struct gpu_target *target, LLVMValueRef lane,
                               enum combiner combiner, LLVMValueRef total) {
     const struct gang all = {unit, target, const_i32(unit, -1), lane};
-    for (unsigned span = GPU_GANG / 2; span; span /= 2) {
+    for (unsigned span = KERNEL_GANG / 2; span; span /= 2) {
         LLVMValueRef partner = LLVMBuildXor(unit->builder, lane, const_i32(unit, span), "");
         total = build_combine(unit, combiner, total, shuffle(&all, total, partner));
     }

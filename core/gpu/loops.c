@@ -2,9 +2,7 @@
  * LLVM's own estimate counts only the instructions that it saves. */
 #include "analysis/effects.h"
 #include "gpu/gpu.h"
-
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
+#include "support/flow.h"
 
 /* Sizes are in instructions. A larger kernel may need its registers for other things. */
 enum { ROUNDS = 16, LONGEST_LOOP = 30, LARGEST_BODY = 200 };
@@ -23,19 +21,6 @@ static unsigned length_of(const struct cfg *cfg, const struct loop *loop) {
         }
     }
     return loads ? length : 0;
-}
-
-static void ask_for_rounds(struct unit *unit, LLVMValueRef latch) {
-    static const char key[] = "llvm.loop.unroll.count";
-    LLVMMetadataRef request[] = {LLVMMDStringInContext2(unit->context, key, strlen(key)),
-                                 LLVMValueAsMetadata(const_i32(unit, ROUNDS))};
-    /* A loop's metadata begins with itself. */
-    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
-                                LLVMMDNodeInContext2(unit->context, request, COUNT_OF(request))};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, fields, COUNT_OF(fields));
-    LLVMSetMetadata(latch, metadata_kind(unit, "llvm.loop"),
-                    LLVMMetadataAsValue(unit->context, node));
-    LLVMMetadataReplaceAllUsesWith(fields[0], node);
 }
 
 /* LLVM declines this for a GPU, where 64 bits cost more. But a narrow index has to be extended for
@@ -62,7 +47,8 @@ bool prepare_gpu_loops(struct unit *unit, const struct kernel *kernel, LLVMValue
         unrolls = true;
         for_each (source, (*loop)->header->predecessors)
             if (loop_holds(*loop, *source))
-                ask_for_rounds(unit, LLVMGetBasicBlockTerminator((*source)->block));
+                set_loop_hint(unit, LLVMGetBasicBlockTerminator((*source)->block),
+                              "llvm.loop.unroll.count", const_i32(unit, ROUNDS));
     }
     return unrolls;
 }

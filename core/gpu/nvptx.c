@@ -55,7 +55,7 @@ static LLVMValueRef build_shuffle(struct unit *unit, LLVMValueRef lanes, LLVMVal
                                   LLVMValueRef source) {
     /* Only the source's low five bits count, so lane numbers wrap round. */
     return build_intrinsic(unit, "llvm.nvvm.shfl.sync.idx.i32", NULL, 0,
-                           VALUES(lanes, word, source, const_i32(unit, GPU_GANG - 1)));
+                           VALUES(lanes, word, source, const_i32(unit, KERNEL_GANG - 1)));
 }
 
 static LLVMValueRef build_present_lanes(struct unit *unit) {

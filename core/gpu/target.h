@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* The lanes of a gang are the bits of an i32. */
-enum { GPU_GANG = 32 };
-
 struct gpu_architecture {
     const char *name, *features;
 };

@@ -88,15 +88,11 @@ static LLVMValueRef value_for(struct writer *writer, LLVMValueRef value, unsigne
     return LLVMIsAAllocaInst(value) ? variable : read_variable(writer->unit, variable);
 }
 
-static LLVMValueRef ask(struct unit *unit, enum builtin builtin, unsigned axis) {
-    return build_builtin(unit, builtin, int_type(unit, 32), VALUES(const_i32(unit, axis)));
-}
-
 /* What a bundle's members count off: their global ids, or their groups. */
 static LLVMValueRef build_number(const struct writer *writer, unsigned axis, LLVMValueRef place) {
     struct unit *unit = writer->unit;
-    LLVMValueRef own =
-        ask(unit, writer->bundle->is_consecutive ? BUILTIN_GLOBAL_ID : BUILTIN_GROUP_ID, axis);
+    LLVMValueRef own = ask_position(
+        unit, writer->bundle->is_consecutive ? BUILTIN_GLOBAL_ID : BUILTIN_GROUP_ID, axis);
     LLVMValueRef first =
         LLVMBuildNSWMul(unit->builder, own, const_i32(unit, writer->bundle->size[axis]), "");
     return LLVMBuildNSWAdd(unit->builder, first, place, "");
@@ -109,7 +105,8 @@ static LLVMValueRef build_exists(const struct writer *writer, const LLVMValueRef
         if (writer->bundle->size[axis] == 1) continue;
         LLVMValueRef end = writer->group_counts[axis];
         if (writer->bundle->is_consecutive)
-            end = LLVMBuildNSWMul(unit->builder, end, ask(unit, BUILTIN_LOCAL_SIZE, axis), "");
+            end = LLVMBuildNSWMul(unit->builder, end, ask_position(unit, BUILTIN_LOCAL_SIZE, axis),
+                                  "");
         LLVMValueRef number = build_number(writer, axis, places[axis]);
         exists = LLVMBuildAnd(unit->builder, exists,
                               LLVMBuildICmp(unit->builder, LLVMIntSLT, number, end, ""), "");
@@ -132,8 +129,9 @@ static LLVMValueRef build_position(const struct writer *writer, LLVMValueRef ins
         writer, axis,
         writer->places[axis] ?: const_i32(unit, place_of(writer->bundle, member, axis)));
     if (builtin == BUILTIN_GROUP_ID || writer->bundle->is_consecutive) return number;
-    number = LLVMBuildNSWMul(unit->builder, number, ask(unit, BUILTIN_LOCAL_SIZE, axis), "");
-    return LLVMBuildNSWAdd(unit->builder, number, ask(unit, BUILTIN_LOCAL_ID, axis), "");
+    number =
+        LLVMBuildNSWMul(unit->builder, number, ask_position(unit, BUILTIN_LOCAL_SIZE, axis), "");
+    return LLVMBuildNSWAdd(unit->builder, number, ask_position(unit, BUILTIN_LOCAL_ID, axis), "");
 }
 
 /* As an offset from the first in its row, which makes plain that the accesses are adjacent. */
@@ -286,7 +284,7 @@ static void write_one_by_one(struct writer *writer) {
     writer->places[1] = LLVMBuildUDiv(unit->builder, member, width, "");
     struct conditional exists = begin_if(unit, build_exists(writer, writer->places), EITHER_WAY);
     write_body(writer, 0);
-    if (writer->result->has_barrier) build_builtin(unit, BUILTIN_BARRIER, void_type(unit), NULL, 0);
+    if (writer->result->has_barrier) add_barrier(unit);
     end_if(unit, exists);
     end_rolled_loop(unit, loop);
     LLVMBuildRetVoid(unit->builder);
@@ -308,12 +306,6 @@ static void add_body(struct unit *unit, struct kernel *result, unsigned extra_ar
                           LLVMFunctionType(void_type(unit), types, count + extra_arguments, false));
 }
 
-/* They kept the __groupshared variables in memory. */
-static void remove_pins(const struct kernel *kernel) {
-    for_each_instruction (inst, kernel->body)
-        if (builtin_of(inst) == BUILTIN_GROUPSHARED_LOCAL) LLVMInstructionEraseFromParent(inst);
-}
-
 struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundle,
                                    bool takes_counts) {
     struct kernel result = *bundle->kernel;
@@ -330,7 +322,7 @@ struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundl
     LLVMValueRef last[2];
     for (unsigned axis = 0; axis < 2; axis++) {
         writer.group_counts[axis] = takes_counts ? LLVMGetParam(result.body, count + axis)
-                                                 : ask(unit, BUILTIN_GROUP_COUNT, axis);
+                                                 : ask_position(unit, BUILTIN_GROUP_COUNT, axis);
         last[axis] = const_i32(unit, bundle->size[axis] - 1);
     }
     LLVMBasicBlockRef together = append_block(unit, result.body, "together");

@@ -30,8 +30,7 @@ static bool can_be_bundled(LLVMValueRef inst) {
 
 static bool is_candidate(struct unit *unit, const struct kernel *kernel) {
     if (kernel->observes_lanes || kernel->argument_bytes > MOST_BUNDLE_ARGUMENT_BYTES ||
-        count_allocas(kernel->body) > kernel->shared.count ||
-        count_instructions(kernel->body) > LARGEST_BODY)
+        has_locals_in_memory(kernel) || count_instructions(kernel->body) > LARGEST_BODY)
         return false;
     for_each_instruction (inst, kernel->body)
         if (!can_be_bundled(inst)) return false;
@@ -107,11 +106,8 @@ static unsigned copies_of(const struct bundle *bundle, LLVMValueRef value) {
     return (axes & ALONG_X ? bundle->size[0] : 1) * (axes & ALONG_Y ? bundle->size[1] : 1);
 }
 
-/* A function of <math.h> is still a call, and will be inlined. */
 static unsigned length_of(LLVMValueRef inst) {
-    bool is_math = LLVMIsACallInst(inst) && !builtin_of(inst) && is_floating(LLVMTypeOf(inst)) &&
-                   !calls_intrinsic(inst, "llvm.fmuladd");
-    return is_math ? MATH_FUNCTION : 1;
+    return is_math_call(inst) && !calls_intrinsic(inst, "llvm.fmuladd") ? MATH_FUNCTION : 1;
 }
 
 static bool is_too_large(const struct unit *unit, const struct bundle *bundle) {

@@ -55,9 +55,8 @@ static bool is_at_hand(LLVMValueRef value) {
 }
 
 static bool can_repeat(const struct unit *unit, LLVMValueRef inst) {
-    bool is_math = LLVMIsACallInst(inst) && !builtin_of(inst) && is_floating(LLVMTypeOf(inst));
     if (LLVMIsAPHINode(inst) || opcode_of(inst) == LLVMFreeze || opcode_of(inst) == LLVMFDiv ||
-        is_math)
+        is_math_call(inst))
         return false;
     return can_speculate(inst) || is_argument_load(unit, inst);
 }
@@ -142,8 +141,7 @@ static bool contents_cross(const struct planner *planner, LLVMValueRef local) {
             if (!derives && !accesses) return true;
             if (derives && map_add(&seen, user)) push(arena, pointers, user);
             /* The undefined fill with which each local starts leaves nothing to keep. */
-            if (!calls_intrinsic(user, "llvm.memset") || !LLVMIsUndef(operand(user, 1)))
-                push(arena, uses, node_of(planner->cfg, user));
+            if (!is_forgetting_fill(user)) push(arena, uses, node_of(planner->cfg, user));
         }
     bool *after = find_reachable(arena, planner->cfg, uses, false, NULL);
     bool *before = find_reachable(arena, planner->cfg, uses, true, NULL);

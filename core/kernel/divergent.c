@@ -31,7 +31,7 @@ static LLVMValueRef evaluate(const struct trial *trial, LLVMValueRef value, unsi
     if (!LLVMIsAInstruction(value)) return LLVMIsAConstantInt(value);
     if (LLVMIsAPHINode(value)) return evaluate_phi(trial, value, depth);
     enum builtin builtin = builtin_of(value);
-    if (builtin == BUILTIN_LANE) return const_i32(trial->unit, trial->id % 32);
+    if (builtin == BUILTIN_LANE) return const_i32(trial->unit, trial->id % KERNEL_GANG);
     if (builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID) {
         int tried = !LLVMIsNull(operand(value, 0)) ? ROW_IDS
                     : builtin == BUILTIN_LOCAL_ID  ? LOCAL_IDS

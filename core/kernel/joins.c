@@ -38,7 +38,7 @@ void cut_crowded_joins(struct unit *unit, const struct kernel *kernel) {
             room--;
             *own = (struct origins){{node}, 1};
             build_before(unit, first_non_phi(node->block));
-            isolate_barrier(unit, build_builtin(unit, BUILTIN_BARRIER, void_type(unit), NULL, 0));
+            isolate_barrier(unit, add_barrier(unit));
         }
     }
 }

@@ -1,3 +1,4 @@
+/* The pass that compiles kernels: the order of its steps. */
 #include "kernel/kernel.h"
 #include "check/check.h"
 #include "front/builtins.h"
@@ -5,18 +6,6 @@
 #include "kernel/bundle.h"
 #include "options/options.h"
 #include "support/edit.h"
-
-#include <llvm-c/DebugInfo.h>
-
-void note_inlined_calls(struct unit *unit, LLVMValueRef inst) {
-    LLVMMetadataRef own = LLVMInstructionGetDebugLoc(inst);
-    /* A note takes its place from an instruction, so this one stands in for each call in turn. */
-    for (LLVMMetadataRef place = own; place && (place = LLVMDILocationGetInlinedAt(place));) {
-        LLVMInstructionSetDebugLoc(inst, place);
-        report_note(unit, inst, "called from here");
-    }
-    LLVMInstructionSetDebugLoc(inst, own);
-}
 
 static LLVMValueRef find_kernel_builtin(LLVMValueRef function) {
     for_each_instruction (inst, function)

@@ -3,11 +3,15 @@
 #ifndef LOCKSTEP_KERNEL_H
 #define LOCKSTEP_KERNEL_H
 
-#include "support/ir.h"
+#include "front/builtins.h"
 
 #include "../../runtime/descriptor.h"
 
-enum { MOST_WRITTEN_BARRIERS = 256 };
+enum {
+    /* On every device. On a GPU, a gang's lanes are the bits of an i32. */
+    KERNEL_GANG = 32,
+    MOST_WRITTEN_BARRIERS = 256,
+};
 
 /* One parameter's place in the block of arguments that the stub packs. */
 struct argument {
@@ -67,19 +71,28 @@ void build_stubs(struct unit *unit, kernel_list kernels, image_list images);
 
 /* Gives a body in SSA form, with its __groupshared variables pinned, the form of a prepared one. */
 void finish_body(struct unit *unit, struct kernel *kernel);
+void inline_into_bodies(struct unit *unit, kernel_list kernels);
+/* Adds a note for each call through which `inst` was inlined. */
+void note_inlined_calls(struct unit *unit, LLVMValueRef inst);
 
-unsigned count_allocas(LLVMValueRef function);
+/* Besides the __groupshared ones. */
+bool has_locals_in_memory(const struct kernel *kernel);
 uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local);
 /* Whether it loads from a fixed place in an indirect argument, which may be done at any time. */
 bool is_argument_load(const struct unit *unit, LLVMValueRef value);
 /* In a prepared body, a barrier has a block to itself. */
 bool is_barrier_block(LLVMBasicBlockRef block);
 void isolate_barrier(struct unit *unit, LLVMValueRef barrier);
+LLVMValueRef add_barrier(struct unit *unit);
+LLVMValueRef ask_position(struct unit *unit, enum builtin builtin, unsigned dimension);
+/* Removes the built-ins that kept the __groupshared variables in memory. */
+void remove_pins(const struct kernel *kernel);
+/* Math is still a call here, and is inlined later. */
+bool is_math_call(LLVMValueRef inst);
+
 /* What an atomic update's address is an offset from; null for other instructions. */
 LLVMValueRef updated_object(LLVMValueRef inst);
 /* Leaves a call that is marked for inlining. */
 void make_non_atomic(struct unit *unit, LLVMValueRef update);
-/* Adds a note for each call through which `inst` was inlined. */
-void note_inlined_calls(struct unit *unit, LLVMValueRef inst);
 
 #endif

@@ -1,5 +1,5 @@
 /* Gives each kernel the body that both ways start from:
- * - callees are inlined, unless they are recursive, large or marked noinline;
+ * - callees are inlined where they can be;
  * - locals are SSA values where they can be, and loops are reducible and in LCSSA form;
  * - a foreach is a plain loop;
  * - each position built-in has a constant dimension, from 0 to 2;
@@ -9,98 +9,6 @@
 #include "loops/foreach.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
-
-#include <string.h>
-
-#define TRIED "lockstep-tried"
-
-/* Past the first two, only what must be inlined still is. Sizes are in instructions. */
-enum { DEEP_CALL = 16, LARGE_BODY = 8000, LARGEST_BODY = 200000 };
-
-/* What a function and all its callees do. */
-struct reach {
-    bool is_recursive;
-    /* A built-in that only means something within the kernel's own body. */
-    LLVMValueRef builtin;
-    unsigned size;
-};
-
-static LLVMValueRef defined_callee(LLVMValueRef inst) {
-    LLVMValueRef callee = callee_of(inst);
-    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
-}
-
-static const struct reach *reach_of(struct unit *unit, struct map *known, LLVMValueRef function) {
-    struct reach *reach = map_get(known, function);
-    if (reach) return reach;
-    map_set(known, function, reach = new_array(unit->arena, struct reach, 1));
-    struct arena scratch = {0};
-    struct map seen = {.arena = &scratch};
-    value_list functions = {0};
-    push(&scratch, functions, function);
-    for (unsigned i = 0; i < functions.count; i++)
-        for_each_instruction (inst, functions.at[i]) {
-            const struct builtin_traits *traits = &builtin_traits[builtin_of(inst)];
-            if (traits->needs_kernel || traits->observes_lanes) reach->builtin = inst;
-            reach->size += i == 0;
-            LLVMValueRef callee = defined_callee(inst);
-            if (callee == function)
-                reach->is_recursive = true;
-            else if (callee && map_add(&seen, callee))
-                push(&scratch, functions, callee);
-        }
-    arena_free(&scratch);
-    return reach;
-}
-
-static void refuse_call(struct unit *unit, const struct kernel *kernel, LLVMValueRef call,
-                        const char *reason) {
-    report_error(unit, call, "a kernel cannot call '%s': %s", source_name(callee_of(call)), reason);
-    note_inlined_calls(unit, call);
-    report_note(unit, kernel->stub, "in the kernel '%s'", source_name(kernel->stub));
-}
-
-/* Returns whether it marked any. */
-static bool mark_calls(struct unit *unit, const struct kernel *kernel, unsigned depth) {
-    struct map known = {.arena = unit->arena};
-    unsigned size = count_instructions(kernel->body);
-    bool marked = false;
-    for_each_instruction (call, kernel->body) {
-        LLVMValueRef callee = defined_callee(call);
-        if (!callee || unit->error_count) continue;
-        const struct reach *reach = reach_of(unit, &known, callee);
-        /* A call that is still marked is one that LLVM would not inline. */
-        bool was_tried =
-            LLVMGetCallSiteStringAttribute(call, LLVMAttributeFunctionIndex, TRIED, strlen(TRIED));
-        bool can_inline = !reach->is_recursive && !was_tried && size + reach->size <= LARGEST_BODY;
-        if (string_attribute(callee, "lockstep-kernel")) {
-            refuse_call(unit, kernel, call, "it is a kernel too, and only ls_launch starts one");
-        } else if (reach->builtin && !can_inline) {
-            refuse_call(unit, kernel, call,
-                        "it uses positions, barriers, shared memory or lanes, so it must be "
-                        "inlined, but it is recursive or too large");
-            report_note(unit, reach->builtin, "the use is here");
-        } else if (reach->builtin || (can_inline && size <= LARGE_BODY && depth < DEEP_CALL &&
-                                      !has_attribute(callee, "noinline"))) {
-            mark_for_inlining(unit, call);
-            LLVMAddCallSiteAttribute(
-                call, LLVMAttributeFunctionIndex,
-                LLVMCreateStringAttribute(unit->context, TRIED, strlen(TRIED), "", 0));
-            size += reach->size;
-            marked = true;
-        }
-    }
-    return marked;
-}
-
-static void inline_into_bodies(struct unit *unit, kernel_list kernels) {
-    for (unsigned depth = 0;; depth++) {
-        bool marked = false;
-        for_each (kernel, kernels) marked |= mark_calls(unit, kernel, depth);
-        if (!marked || unit->error_count) return;
-        inline_marked_calls(unit);
-    }
-}
 
 /* Inlining copies a variable for each call, but a group has one. The copies are known by the name
  * that their built-in points to, so each declaration gets a name of its own. */
@@ -118,11 +26,6 @@ static void give_own_name(struct unit *unit, LLVMValueRef pin) {
     else if (LLVMGetAlignment(operand(pin, 0)) > SCRATCH_ALIGNMENT)
         report_error(unit, pin, "a __groupshared variable can be aligned to at most %d bytes",
                      SCRATCH_ALIGNMENT);
-}
-
-uint64_t fixed_alloca_bytes(const struct unit *unit, LLVMValueRef local) {
-    return LLVMABISizeOfType(unit->layout, LLVMGetAllocatedType(local)) *
-           LLVMConstIntGetZExtValue(operand(local, 0));
 }
 
 static void merge_shared_variables(struct unit *unit, struct kernel *kernel) {
@@ -160,8 +63,6 @@ static bool is_only_read(LLVMValueRef pointer) {
 }
 
 static void mark_argument_loads(struct unit *unit, LLVMValueRef pointer) {
-    LLVMValueRef empty =
-        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0));
     for_each_user (user, pointer) {
         bool is_fixed = opcode_of(user) == LLVMGetElementPtr;
         for (unsigned i = 1; is_fixed && i < operand_count(user); i++)
@@ -170,12 +71,8 @@ static void mark_argument_loads(struct unit *unit, LLVMValueRef pointer) {
             mark_argument_loads(unit, user);
         else if (LLVMIsALoadInst(user) && !LLVMGetVolatile(user) &&
                  LLVMGetOrdering(user) == LLVMAtomicOrderingNotAtomic)
-            LLVMSetMetadata(user, metadata_kind(unit, "invariant.load"), empty);
+            set_flag_metadata(unit, user, metadata_kind(unit, "invariant.load"));
     }
-}
-
-bool is_argument_load(const struct unit *unit, LLVMValueRef value) {
-    return LLVMIsALoadInst(value) && LLVMGetMetadata(value, metadata_kind(unit, "invariant.load"));
 }
 
 /* All work-items share the packed arguments, so one that writes to its struct needs a copy. */
@@ -211,7 +108,7 @@ static void fix_dimension(struct unit *unit, LLVMValueRef call) {
         value = LLVMBuildSelect(
             unit->builder,
             LLVMBuildICmp(unit->builder, LLVMIntEQ, dimension, const_i32(unit, d), ""),
-            build_builtin(unit, builtin, LLVMTypeOf(call), VALUES(const_i32(unit, d))), value, "");
+            ask_position(unit, builtin, d), value, "");
     replace_instruction(call, value);
 }
 
@@ -261,18 +158,12 @@ static void drop_needless_markers(struct unit *unit, LLVMValueRef body) {
     }
 }
 
-unsigned count_allocas(LLVMValueRef function) {
-    unsigned count = 0;
-    for_each_instruction (inst, function) count += opcode_of(inst) == LLVMAlloca;
-    return count;
-}
-
 static void simplify(struct unit *unit, const struct kernel *kernel) {
     LLVMValueRef body = kernel->body;
     tidy_function(unit, body);
     /* Unrolling turns a small array into values, which cross barriers and lanes far more cheaply.
      */
-    for (int depth = 0; depth < 2 && count_allocas(body) > kernel->shared.count; depth++) {
+    for (int depth = 0; depth < 2 && has_locals_in_memory(kernel); depth++) {
         run_function_passes(unit, body, "loop(loop-unroll-full)");
         tidy_function(unit, body);
     }
@@ -287,22 +178,12 @@ static void simplify(struct unit *unit, const struct kernel *kernel) {
         if (kernel->arguments[i].is_indirect) mark_argument_loads(unit, LLVMGetParam(body, i));
 }
 
-bool is_barrier_block(LLVMBasicBlockRef block) {
-    return builtin_of(LLVMGetFirstInstruction(block)) == BUILTIN_BARRIER;
-}
-
-void isolate_barrier(struct unit *unit, LLVMValueRef barrier) {
-    split_before(unit, LLVMGetNextInstruction(barrier));
-    split_before(unit, barrier);
-}
-
 static void isolate_barriers(struct unit *unit, struct kernel *kernel) {
     value_list barriers = {0};
     for_each_instruction (inst, kernel->body) {
         enum builtin builtin = builtin_of(inst);
         kernel->observes_lanes |= builtin_traits[builtin].observes_lanes;
         if (builtin == BUILTIN_BARRIER) push(unit->arena, barriers, inst);
-        if (builtin == BUILTIN_GROUPSHARED_LOCAL) LLVMInstructionEraseFromParent(inst);
     }
     kernel->has_barrier = barriers.count;
     if (barriers.count > MOST_WRITTEN_BARRIERS)
@@ -327,6 +208,7 @@ static void lay_out_shared_variables(struct unit *unit, struct kernel *kernel) {
 void finish_body(struct unit *unit, struct kernel *kernel) {
     lay_out_shared_variables(unit, kernel);
     simplify(unit, kernel);
+    remove_pins(kernel);
     isolate_barriers(unit, kernel);
 }
 

@@ -120,7 +120,7 @@ static unsigned count_where(LLVMValueRef piece, struct assumption assumption,
 }
 
 static bool is_work(LLVMValueRef inst) {
-    if (calls_intrinsic(inst, "llvm.memset") && LLVMIsUndef(operand(inst, 1))) return false;
+    if (is_forgetting_fill(inst)) return false;
     return !LLVMIsATerminatorInst(inst) && !is_hint(inst) && has_side_effects(inst);
 }
 

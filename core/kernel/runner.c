@@ -18,7 +18,6 @@ enum {
 };
 
 enum {
-    KERNEL_GANG = 32,
     /* Each doubles a piece, at worst. */
     MOST_DECISIONS = 3,
     /* Groups with several rows were shaped for the cache, so only so many work-items of a row of

@@ -88,7 +88,7 @@ static bool has_plain_shape(const struct unit *unit, const struct cfg *cfg, cons
            !loop_holds(loop, header->successors.at[!inside]);
 }
 
-static bool has_stride(struct stride_loop *loop) {
+static bool steps_by_size(struct stride_loop *loop) {
     for (loop->side = 0; loop->side < 2; loop->side++) {
         loop->index = without_extension(operand(loop->test, loop->side));
         if (LLVMIsAPHINode(loop->index) && block_of(loop->index) == loop->header) break;
@@ -110,10 +110,6 @@ static bool has_stride(struct stride_loop *loop) {
            (other_addend(loop->start, is_id) && LLVMGetNSW(loop->start) && is_signed);
 }
 
-static LLVMValueRef build_barrier(struct unit *unit) {
-    return build_builtin(unit, BUILTIN_BARRIER, void_type(unit), NULL, 0);
-}
-
 static bool depends_on_phi(LLVMValueRef value, LLVMBasicBlockRef header) {
     if (!LLVMIsAInstruction(value) || block_of(value) != header) return false;
     bool depends = LLVMIsAPHINode(value);
@@ -127,11 +123,11 @@ static bool group_comes_together(struct unit *unit, const struct kernel *kernel,
                                  struct stride_loop *loop) {
     loop->before = merge_edges(unit, loop->header, &loop->before, 1);
     build_before(unit, LLVMGetBasicBlockTerminator(loop->before));
-    LLVMValueRef trial = build_barrier(unit);
+    LLVMValueRef trial = add_barrier(unit);
     const struct variation *variation = analyse_variation(unit, kernel);
     LLVMInstructionEraseFromParent(trial);
     /* Merging the edge has replaced the header's phis. */
-    if (variation->has_parted_barrier || !has_stride(loop)) return false;
+    if (variation->has_parted_barrier || !steps_by_size(loop)) return false;
     LLVMValueRef offset = other_addend(loop->start, is_id),
                  bound = operand(loop->test, !loop->side);
     return !(offset && varies(variation, offset)) && !varies(variation, bound) &&
@@ -150,24 +146,21 @@ static LLVMValueRef rebuild(struct unit *unit, LLVMValueRef value, LLVMValueRef 
     return copy;
 }
 
-static LLVMValueRef ask_along_x(struct unit *unit, enum builtin builtin) {
-    return build_builtin(unit, builtin, int_type(unit, 32), VALUES(const_i32(unit, 0)));
-}
-
 static LLVMValueRef build_first_start(struct unit *unit, LLVMValueRef start) {
     LLVMValueRef id =
         without_extension(is_id(start) ? start : operand(start, is_id(operand(start, 1))));
-    LLVMValueRef first = builtin_of(id) == BUILTIN_LOCAL_ID
-                             ? const_i32(unit, 0)
-                             : LLVMBuildNSWMul(unit->builder, ask_along_x(unit, BUILTIN_GROUP_ID),
-                                               ask_along_x(unit, BUILTIN_LOCAL_SIZE), "");
+    LLVMValueRef first =
+        builtin_of(id) == BUILTIN_LOCAL_ID
+            ? const_i32(unit, 0)
+            : LLVMBuildNSWMul(unit->builder, ask_position(unit, BUILTIN_GROUP_ID, 0),
+                              ask_position(unit, BUILTIN_LOCAL_SIZE, 0), "");
     return rebuild(unit, start, id, first);
 }
 
 static LLVMValueRef build_step(struct unit *unit, LLVMValueRef step) {
-    LLVMValueRef size = ask_along_x(unit, BUILTIN_LOCAL_SIZE);
+    LLVMValueRef size = ask_position(unit, BUILTIN_LOCAL_SIZE, 0);
     if (opcode_of(without_extension(step)) == LLVMMul)
-        size = LLVMBuildNSWMul(unit->builder, size, ask_along_x(unit, BUILTIN_GROUP_COUNT), "");
+        size = LLVMBuildNSWMul(unit->builder, size, ask_position(unit, BUILTIN_GROUP_COUNT, 0), "");
     return LLVMBuildSExtOrBitCast(unit->builder, size, LLVMTypeOf(step), "");
 }
 
@@ -184,7 +177,8 @@ static void turn_inside_out(struct unit *unit, struct stride_loop loop) {
     replace_instruction(
         loop.index,
         add(builder, first,
-            LLVMBuildSExtOrBitCast(builder, ask_along_x(unit, BUILTIN_LOCAL_ID), type, ""), ""));
+            LLVMBuildSExtOrBitCast(builder, ask_position(unit, BUILTIN_LOCAL_ID, 0), type, ""),
+            ""));
     build_before(unit, jump);
     LLVMSetCondition(
         jump, rebuild(unit, loop.test, without_extension(operand(loop.test, loop.side)), first));
@@ -197,7 +191,7 @@ static void turn_inside_out(struct unit *unit, struct stride_loop loop) {
                       guard = append_block(unit, function, "guard"),
                       end = append_block(unit, function, "round.end");
     build_at_end(unit, waits);
-    build_barrier(unit);
+    add_barrier(unit);
     LLVMBuildBr(builder, guard);
     build_at_end(unit, guard);
     bool stays_when = LLVMGetSuccessor(jump, 0) == loop.body;
@@ -221,14 +215,14 @@ static void turn_inside_out(struct unit *unit, struct stride_loop loop) {
 
 void turn_strided_loops(struct unit *unit, struct kernel *kernel) {
     /* Arrays that crossed a barrier would lose their vector layout. */
-    if (count_allocas(kernel->body) > kernel->shared.count) return;
+    if (has_locals_in_memory(kernel)) return;
     struct map tried = {.arena = unit->arena};
     for (unsigned round = 0; round < MOST_LOOPS_TRIED; round++) {
         const struct cfg *cfg = analyse_cfg(unit->arena, kernel->body);
         struct stride_loop found;
         unsigned i = 0;
         while (i < cfg->loops.count && !(has_plain_shape(unit, cfg, cfg->loops.at[i], &found) &&
-                                         has_stride(&found) && map_add(&tried, found.header)))
+                                         steps_by_size(&found) && map_add(&tried, found.header)))
             i++;
         if (i == cfg->loops.count) return;
         if (!group_comes_together(unit, kernel, &found)) continue;

@@ -84,8 +84,7 @@ void split_locals(struct unit *unit, LLVMValueRef function) {
     }
     run_function_passes(unit, function, "sroa");
     for_each_instruction (inst, function)
-        if (calls_intrinsic(inst, "llvm.memset") && LLVMIsUndef(operand(inst, 1)))
-            LLVMInstructionEraseFromParent(inst);
+        if (is_forgetting_fill(inst)) LLVMInstructionEraseFromParent(inst);
 }
 
 /* Moves to the first block a value that is plain arithmetic on what is known there. */

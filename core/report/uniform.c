@@ -89,8 +89,7 @@ static void explain_repeated(const struct shapes *shapes, LLVMValueRef inst) {
 static LLVMValueRef only_uniform_writes(const struct shapes *shapes, const struct local *local) {
     LLVMValueRef first = NULL;
     for_each (use, local->uses) {
-        if (!has_side_effects(*use) || (LLVMIsAMemSetInst(*use) && LLVMIsUndef(operand(*use, 1))))
-            continue;
+        if (!has_side_effects(*use) || is_forgetting_fill(*use)) continue;
         struct address_reader reader = {shapes->unit, shapes->arena, .is_lenient = true};
         if (!LLVMIsAStoreInst(*use) || !is_uniform(shape_of(shapes, operand(*use, 0))) ||
             !has_entry_lanes(shapes, node_of(shapes->cfg, *use)))

@@ -1,6 +1,7 @@
 #include "support/flow.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 /* Keeps the blocks in the order in which they are built. */
 static LLVMBasicBlockRef next_block(struct unit *unit, const char *name) {
@@ -73,16 +74,21 @@ void end_loop(struct unit *unit, struct repetition loop) {
     build_at_end(unit, loop.after);
 }
 
-void end_rolled_loop(struct unit *unit, struct repetition loop) {
-    static const char hint[] = "llvm.loop.disable_nonforced";
-    LLVMMetadataRef name = LLVMMDStringInContext2(unit->context, hint, sizeof hint - 1);
+void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value) {
+    LLVMMetadataRef hint[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)),
+                              value ? LLVMValueAsMetadata(value) : NULL};
     /* A loop's node names itself first. */
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
-                               LLVMMDNodeInContext2(unit->context, &name, 1)};
+                               LLVMMDNodeInContext2(unit->context, hint, value ? 2 : 1)};
     LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, parts, COUNT_OF(parts));
     LLVMMetadataReplaceAllUsesWith(parts[0], node);
-    LLVMSetMetadata(LLVMBuildBr(unit->builder, loop.header), metadata_kind(unit, "llvm.loop"),
+    LLVMSetMetadata(latch, metadata_kind(unit, "llvm.loop"),
                     LLVMMetadataAsValue(unit->context, node));
+}
+
+void end_rolled_loop(struct unit *unit, struct repetition loop) {
+    set_loop_hint(unit, LLVMBuildBr(unit->builder, loop.header), "llvm.loop.disable_nonforced",
+                  NULL);
     build_at_end(unit, loop.after);
 }
 

@@ -29,6 +29,8 @@ void end_loop(struct unit *unit, struct repetition loop);
 void end_rolled_loop(struct unit *unit, struct repetition loop);
 /* Ends a loop whose only test is at its end. */
 void repeat_if(struct unit *unit, struct repetition loop, LLVMValueRef condition);
+/* `latch` is a jump back to a loop's header. `value` may be null. */
+void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value);
 
 /* A loop over an unsigned 64-bit `index`, from `first` up to `end`. */
 struct counted_loop {

@@ -135,6 +135,10 @@ LLVMBasicBlockRef append_block(struct unit *unit, LLVMValueRef function, const c
 LLVMValueRef build_local(struct unit *unit, LLVMTypeRef type, const char *name);
 /* Makes a local's contents undefined, so that nothing seems to depend on what it held. */
 void build_forgetting(struct unit *unit, LLVMValueRef local);
+/* Whether it is the memset that does so for an array or a struct. */
+static inline bool is_forgetting_fill(LLVMValueRef inst) {
+    return LLVMIsAMemSetInst(inst) && LLVMIsUndef(operand(inst, 1));
+}
 LLVMValueRef build_call(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
                         unsigned count);
 /* Declares `name` from the arguments' types, if the module lacks it, and calls it. */
