@@ -98,7 +98,8 @@ static void gpu_close(ls_device *device) {
     free(gpu);
 }
 
-/* Evaluates `work` with the GPU current, and gives a status. The rest says what was being done. */
+/* Evaluates `work` with the GPU current, and gives a status. The rest says what was being done.
+ * `work` may name `gpu`. */
 #define ON_GPU(device, work, ...)                                                                  \
     ({                                                                                             \
         struct gpu *gpu = gpu_of(device);                                                          \

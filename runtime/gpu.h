@@ -6,7 +6,11 @@
 
 #include <stdatomic.h>
 
-enum { FUNCTION_BUCKETS = 64, STAYED = -1 };
+enum {
+    FUNCTION_BUCKETS = 64,
+    /* For `previous`: the GPU was the current one already. */
+    STAYED = -1,
+};
 
 struct gpu {
     const struct gpu_driver *driver;

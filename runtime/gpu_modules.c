@@ -74,7 +74,8 @@ static _Atomic(struct loaded_function *) *bucket_of(struct gpu *gpu,
     return &gpu->functions[(uintptr_t)request->symbol / 8 % FUNCTION_BUCKETS];
 }
 
-static struct loaded_function *recall_function(struct gpu *gpu, const struct request *request) {
+static inline struct loaded_function *recall_function(struct gpu *gpu,
+                                                      const struct request *request) {
     struct loaded_function *function = *bucket_of(gpu, request);
     while (function && !(is_asked_for(function->module, request) &&
                          strcmp(function->symbol, request->symbol) == 0))

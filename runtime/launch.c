@@ -1,3 +1,4 @@
+/* Checks a launch, and hands it to its device. */
 #include "launch.h"
 
 #include <limits.h>
@@ -50,6 +51,7 @@ static ls_status check_request(const ls_device *device, const ls_grid *grid) {
     if (grid->stream && grid->stream->device != device)
         return lsi_fail(LS_ERROR_ARGUMENT, "ls_launch: the stream belongs to another device");
     long long group_items = 1;
+#pragma GCC unroll 3
     for (int d = 0; d < 3; d++) {
         if (grid->items[d] < 0 || grid->group[d] < 0)
             return lsi_fail(LS_ERROR_ARGUMENT, "ls_launch: the size of the %s in %c is negative",
@@ -63,7 +65,7 @@ static ls_status check_request(const ls_device *device, const ls_grid *grid) {
                     grid->group[0], grid->group[1], grid->group[2], LS_MAX_GROUP);
 }
 
-static ls_status fit_dimension(struct launch *launch, int d) {
+static inline ls_status fit_dimension(struct launch *launch, int d) {
     const ls_device *device = launch->device;
     long long items = launch->asked.items[d], size = launch->asked.group[d];
     if (size > device->largest_group[d])
@@ -87,6 +89,7 @@ static ls_status fit_dimension(struct launch *launch, int d) {
 static ls_status fit_grid(struct launch *launch, uint64_t static_shared_bytes) {
     ls_grid *asked = &launch->asked;
     if (!asked->group[0] || !asked->group[1] || !asked->group[2]) pick_group_size(asked);
+#pragma GCC unroll 3
     for (int d = 0; d < 3; d++) {
         ls_status status = fit_dimension(launch, d);
         if (status != LS_OK) return status;

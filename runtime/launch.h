@@ -8,8 +8,7 @@
 
 enum launch_phase {
     LAUNCH_PENDING,
-    /* The macro is calling the kernel for each work-item, in case it was built without the plugin.
-     */
+    /* The macro calls the kernel for each work-item, in case it was built without the plugin. */
     LAUNCH_LOOPING,
     LAUNCH_ENDED,
 };
