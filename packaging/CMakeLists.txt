@@ -20,6 +20,7 @@ set(CPACK_PACKAGE_FILE_NAME lockstep-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PRO
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libgomp1, libllvm${LLVM_MAJOR}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc-12 | clang-${LLVM_MAJOR}")
-# For 'lockstep bind', and the modules that it writes.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-${LLVM_MAJOR}, libclang1-${LLVM_MAJOR}, python3-numpy")
+# For 'lockstep bind', and the modules that it writes; and lld for AMD's GPUs.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "clang-${LLVM_MAJOR}, libclang1-${LLVM_MAJOR}, python3-numpy, lld-${LLVM_MAJOR}")
 include(CPack)

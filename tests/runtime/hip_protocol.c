@@ -40,7 +40,7 @@ static void check_arguments(ls_device *device) {
         short shift;
         float *x;
     } passed = {'a', 0.1, taps, -3, x};
-    EXPECT(memcmp(fake.launch.arguments, &passed, sizeof passed) == 0);
+    EXPECT(memcmp(fake.launch.arguments, (const char *)&passed, sizeof passed) == 0);
     EXPECT(fake.launch.count[0] == 4 && fake.launch.count[2] == 3 && fake.launch.size[1] == 2);
 }
 
