@@ -163,18 +163,21 @@ static void refuse_accumulated_votes(struct unit *unit, const struct foreach *lo
 }
 
 /* fmaxf takes three instructions, since it must pass over a NaN on either side. One comparison does
- * if the local starts as a number, because it then stays one. */
-static void simplify_float_extreme(struct unit *unit, const struct foreach *loop,
-                                   struct carried *carried, const struct chain *chain) {
+ * if the local starts as a number, because it then stays one. The loop test sees to that. */
+static void simplify_float_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
+                                   const struct chain *chain) {
     if (carried->kind != CARRIED_REDUCTION || carried->combiner < COMBINE_MIN ||
         !is_floating(carried->type) || chain->has_casts)
         return;
     LLVMBool is_inexact;
-    for_each_user (user, operand(loop->call, carried->parameter))
-        if (LLVMIsAStoreInst(user) &&
-            (!LLVMIsAConstantFP(operand(user, 0)) ||
-             isnan(LLVMConstRealGetDouble(operand(user, 0), &is_inexact))))
+    for_each_user (user, operand(loop->call, carried->parameter)) {
+        if (!LLVMIsAStoreInst(user)) continue;
+        bool is_known = LLVMIsAConstantFP(operand(user, 0));
+        if (is_known ? isnan(LLVMConstRealGetDouble(operand(user, 0), &is_inexact))
+                     : loop_observes_lanes(loop))
             return;
+        if (!is_known) push(unit->arena, loop->numbers, carried);
+    }
     int *positions = new_array(unit->arena, int, chain->operations.count);
     for (unsigned i = 0; i < chain->operations.count; i++)
         positions[i] = linked_operand(chain, chain->operations.at[i]);

@@ -379,6 +379,12 @@ void find_collisions(struct sharing *sharing) {
                                     LLVMGetParam(test->function, pair->a),
                                     LLVMGetParam(test->function, pair->b), ""));
     }
+    for_each (local, loop->numbers) {
+        struct test *test = open_test(&tests, false);
+        LLVMValueRef start = LLVMBuildLoad2(sharing->unit->builder, (*local)->type,
+                                            LLVMGetParam(test->function, (*local)->parameter), "");
+        fail_if(test, LLVMBuildFCmp(sharing->unit->builder, LLVMRealUNO, start, start, ""));
+    }
     if (!loop_observes_lanes(loop)) keep_pointers_apart(sharing, &tests.per_loop);
     loop->loop_test = close_test(&tests.per_loop);
     loop->step_test = close_test(&tests.per_step);

@@ -87,11 +87,15 @@ struct foreach {
     bool can_tile;
     /* In an inner loop, a lane may update what another has updated in an earlier round. */
     bool has_overlapping_updates;
+    /* An inner loop has been unrolled, so that each lane loads a chunk of its own row. */
+    bool walks_rows;
     /* By parameter: it points to an outer array that the loop reads and writes, or to one that is
      * only copied to and from the iterations' own. */
     bool *is_outer_array, *is_copied;
     /* Pairs of parameters that must not be the same pointer. */
     ARRAY_OF(struct parameter_pair) distinct_pointers;
+    /* Locals that must not start as a NaN. */
+    ARRAY_OF(const struct carried *) numbers;
     /* Null, or functions that tell whether lanes would collide: see collisions.c. */
     LLVMValueRef loop_test, step_test;
     /* Null, or a simpler body for steps away from the edges, and the test that a step is not one.
@@ -158,6 +162,8 @@ void add_stamps(struct unit *unit, struct foreach *loop);
 void rewrite_running_sums(struct unit *unit, struct foreach *loop);
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
+void cancel_quotients(struct unit *unit, const struct foreach *loop);
+void unroll_row_walks(struct unit *unit, struct foreach *loop);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */

@@ -140,6 +140,7 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
         drop_uniform_marks(loop->body);
         tidy_function(unit, loop->body);
     }
+    cancel_quotients(unit, loop);
     check_carried_start(unit, loop, outer);
     close_tests_of_carried(unit, loop);
     if (!unit->error_count) classify_carried(unit, loop);

@@ -27,6 +27,8 @@ void leave_unless(struct unit *unit, struct repetition loop, LLVMValueRef condit
 void end_loop(struct unit *unit, struct repetition loop);
 /* The same, for a loop that LLVM should neither unroll nor vectorise. */
 void end_rolled_loop(struct unit *unit, struct repetition loop);
+/* `latch` is the jump back to the header. `value` may be null. */
+void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value);
 /* Ends a loop whose only test is at its end. */
 void repeat_if(struct unit *unit, struct repetition loop, LLVMValueRef condition);
 /* `latch` is a jump back to a loop's header. `value` may be null. */

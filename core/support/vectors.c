@@ -93,9 +93,7 @@ LLVMValueRef build_blend(struct unit *unit, LLVMValueRef condition, LLVMValueRef
 LLVMValueRef reinterpret(struct unit *unit, LLVMValueRef value, LLVMTypeRef element) {
     LLVMTypeRef from = element_type(LLVMTypeOf(value)), to = shaped_like(value, element);
     if (from == element) return value;
-    if ((from == pointer_type(unit) && is_floating(element)) ||
-        (element == pointer_type(unit) && is_floating(from)))
-        value = reinterpret(unit, value, from = int_type(unit, 64));
+
     if (from == pointer_type(unit)) return LLVMBuildPtrToInt(unit->builder, value, to, "");
     if (element == pointer_type(unit)) return LLVMBuildIntToPtr(unit->builder, value, to, "");
     if (is_floating(from) || is_floating(element))

@@ -1,26 +1,42 @@
-/* Gathers of one block that share their vector of indices, such as the corners of a cell or the
- * fields of a struct, are done together. Two neighbours become one gather of twice the width, and
- * a test for a window serves them all. */
+/* Gathers of one block are done together where that saves work: neighbours share their loads, and
+ * one test for a window serves all that have the same vector of indices. */
 #include "target/permute.h"
 #include "widen/memory.h"
 
-enum { MOST_TOGETHER = 16 };
+#include <stdlib.h>
+
+enum { MOST_TOGETHER = 16, FARTHEST_BYTES = 256 };
+
+/* Loads whose addresses differ by constants. Their offsets are from the first one found. */
+struct cluster {
+    LLVMValueRef first;
+    struct address address;
+    neighbour_list loads;
+};
 
 struct bundle {
     struct widener *w;
-    LLVMValueRef loads[MOST_TOGETHER];
-    unsigned count;
-    /* The load that lies just after each, or -1; and whether it is such a one itself. */
-    int next[MOST_TOGETHER];
-    bool is_second[MOST_TOGETHER];
+    bool tries_window;
+    value_list loads;
+    ARRAY_OF(struct cluster) clusters;
 };
 
+static bool is_scattered_load(const struct shapes *shapes, LLVMValueRef inst) {
+    return LLVMIsALoadInst(inst) && is_plain_access(inst) &&
+           is_packable(shapes->unit, LLVMTypeOf(inst)) && !local_at(shapes, address_of(inst));
+}
+
 bool is_gather(const struct shapes *shapes, LLVMValueRef inst) {
-    if (!LLVMIsALoadInst(inst) || !is_plain_access(inst) ||
-        !is_packable(shapes->unit, LLVMTypeOf(inst)) || local_at(shapes, address_of(inst)))
-        return false;
-    return shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING &&
+    return is_scattered_load(shapes, inst) &&
+           shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING &&
            !lanes_for_table(shapes->unit, inst);
+}
+
+bool has_long_stride(const struct shapes *shapes, LLVMValueRef inst) {
+    if (!is_scattered_load(shapes, inst)) return false;
+    struct shape shape = shape_of(shapes, address_of(inst));
+    return shape.kind == SHAPE_LINEAR &&
+           llabs(shape.stride) > (int64_t)accessed_bytes(shapes->unit, inst);
 }
 
 /* Widens what `value` needs from later in the block, if that is only arithmetic. */
@@ -33,110 +49,101 @@ static bool compute_early(struct widener *w, LLVMValueRef value, unsigned depth)
     return true;
 }
 
-static void collect(struct bundle *bundle, LLVMValueRef first) {
-    enum { DEEPEST_ADDRESS = 8, FARTHEST = 256 };
+static bool shares_indices(struct widener *w, LLVMValueRef first, LLVMValueRef load) {
+    enum { DEEPEST_ADDRESS = 8 };
+    struct scattered model = split_address(w->shapes, address_of(first)),
+                     other = split_address(w->shapes, address_of(load));
+    return LLVMTypeOf(load) == LLVMTypeOf(first) && other.index_source == model.index_source &&
+           other.scale == model.scale && other.is_unsigned == model.is_unsigned &&
+           compute_early(w, address_of(load), DEEPEST_ADDRESS);
+}
+
+static void consider(struct bundle *bundle, LLVMValueRef load) {
     struct widener *w = bundle->w;
-    struct scattered model = split_address(w->shapes, address_of(first));
-    bundle->loads[bundle->count++] = first;
-    LLVMValueRef inst = first;
-    for (unsigned step = 0; step < FARTHEST && bundle->count < MOST_TOGETHER && model.index_source;
-         step++) {
+    if (bundle->tries_window && bundle->loads.count &&
+        !shares_indices(w, bundle->loads.at[0], load))
+        return;
+    struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
+    struct address address = read_address(&reader, address_of(load));
+    struct cluster *home = NULL;
+    for_each (cluster, bundle->clusters)
+        if (cluster->address.base == address.base &&
+            same_terms(cluster->address.terms, address.terms) &&
+            (uint64_t)address.offset - (uint64_t)cluster->address.offset + FARTHEST_BYTES <
+                2L * FARTHEST_BYTES)
+            home = cluster;
+    if (!home) {
+        if (bundle->loads.count && !bundle->tries_window) return;
+        push(w->arena, bundle->clusters, {load, address, {0}});
+        home = &bundle->clusters.at[bundle->clusters.count - 1];
+    }
+    push(w->arena, home->loads,
+         {load, address.offset - home->address.offset, (int64_t)accessed_bytes(w->unit, load),
+          bundle->loads.count});
+    push(w->arena, bundle->loads, load);
+}
+
+static void collect(struct bundle *bundle, LLVMValueRef first) {
+    enum { FARTHEST = 256 };
+    struct widener *w = bundle->w;
+    consider(bundle, first);
+    LLVMValueRef inst = first, pointer = underlying_pointer(address_of(first));
+    for (unsigned step = 0; step < FARTHEST && bundle->loads.count < MOST_TOGETHER; step++) {
         inst = LLVMGetNextInstruction(inst);
         if (!inst || has_side_effects(inst)) break;
-        if (!is_gather(w->shapes, inst) || map_get(&w->wides, inst) ||
-            LLVMTypeOf(inst) != LLVMTypeOf(first) ||
-            shape_of(w->shapes, inst).differs_by_row != shape_of(w->shapes, first).differs_by_row)
-            continue;
-        struct scattered other = split_address(w->shapes, address_of(inst));
-        if (other.index_source == model.index_source && other.scale == model.scale &&
-            other.is_unsigned == model.is_unsigned &&
-            compute_early(w, address_of(inst), DEEPEST_ADDRESS))
-            bundle->loads[bundle->count++] = inst;
+        if (LLVMIsALoadInst(inst) && !map_get(&w->wides, inst) &&
+            (bundle->tries_window || underlying_pointer(address_of(inst)) == pointer) &&
+            (is_gather(w->shapes, inst) ||
+             (has_long_stride(w->shapes, inst) && !is_grouped(w, inst))) &&
+            shape_of(w->shapes, inst).differs_by_row == shape_of(w->shapes, first).differs_by_row)
+            consider(bundle, inst);
     }
+    for_each (cluster, bundle->clusters) sort_neighbours(cluster->loads);
 }
 
-static void find_neighbours(struct bundle *bundle) {
+static void gather_all(const struct bundle *bundle, unsigned row, LLVMValueRef mask,
+                       LLVMValueRef *results) {
     struct widener *w = bundle->w;
-    struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
-    struct address addresses[MOST_TOGETHER];
-    int64_t bytes = (int64_t)accessed_bytes(w->unit, bundle->loads[0]);
-    for (unsigned i = 0; i < bundle->count; i++) {
-        addresses[i] = read_address(&reader, address_of(bundle->loads[i]));
-        bundle->next[i] = -1;
+    for_each (cluster, bundle->clusters) {
+        struct scattered places = read_scattered(w, address_of(cluster->first), row);
+        gather_neighbours(w, cluster->loads, in_even_steps(w, places, row), mask, results);
     }
-    for (unsigned i = 0; bytes <= 4 && i < bundle->count; i++)
-        for (unsigned k = 0; k < bundle->count && bundle->next[i] < 0 && !bundle->is_second[i];
-             k++) {
-            if (bundle->is_second[k] || bundle->next[k] >= 0 ||
-                addresses[k].offset - addresses[i].offset != bytes ||
-                addresses[k].base != addresses[i].base ||
-                !same_terms(addresses[i].terms, addresses[k].terms))
-                continue;
-            bundle->next[i] = (int)k;
-            bundle->is_second[k] = true;
-        }
 }
 
-static void gather_all(const struct bundle *bundle, const struct scattered *places,
-                       LLVMValueRef mask, const LLVMValueRef *results) {
+static void try_window(const struct bundle *bundle, unsigned row, LLVMValueRef mask,
+                       LLVMValueRef *results) {
     struct widener *w = bundle->w;
     struct unit *unit = w->unit;
-    for (unsigned i = 0; i < bundle->count; i++) {
-        if (bundle->is_second[i]) continue;
-        struct transfer transfer = transfer_for(w, bundle->loads[i], mask);
-        if (bundle->next[i] < 0) {
-            write_variable(unit, results[i], gather(unit, &transfer, places[i]));
-            continue;
-        }
-        LLVMTypeRef both = LLVMVectorType(transfer.element, 2 * transfer.lanes);
-        transfer.element = is_floating(transfer.element) && size_of(unit, transfer.element) == 4
-                               ? LLVMDoubleTypeInContext(unit->context)
-                               : int_type(unit, 16 * size_of(unit, transfer.element));
-        transfer.source = NULL;
-        /* The bytes of a lane that is off may be poison, but each lane's stay its own. */
-        LLVMValueRef pairs =
-            LLVMBuildBitCast(unit->builder, gather(unit, &transfer, places[i]), both, "");
-        write_variable(unit, results[i], build_slice(unit, pairs, transfer.lanes, 0, 2));
-        write_variable(unit, results[bundle->next[i]],
-                       build_slice(unit, pairs, transfer.lanes, 1, 2));
+    LLVMValueRef variables[MOST_TOGETHER];
+    struct window window =
+        find_window(unit, read_scattered(w, address_of(bundle->loads.at[0]), row).index, mask);
+    struct conditional fits = begin_if(unit, window.fits, EITHER_WAY);
+    for (unsigned i = 0; i < bundle->loads.count; i++) {
+        LLVMValueRef load = bundle->loads.at[i];
+        variables[i] = new_variable(
+            unit, load_through_window(unit, transfer_for(w, load, NULL),
+                                      read_scattered(w, address_of(load), row), window));
     }
-}
-
-static void load_row(const struct bundle *bundle, unsigned row, bool tries_window) {
-    struct widener *w = bundle->w;
-    struct unit *unit = w->unit;
-    struct scattered places[MOST_TOGETHER] = {{0}};
-    LLVMValueRef results[MOST_TOGETHER],
-        mask = mask_for(w, shape_of(w->shapes, bundle->loads[0]), row);
-    for (unsigned i = 0; i < bundle->count; i++) {
-        places[i] = read_scattered(w, address_of(bundle->loads[i]), row);
-        if (!tries_window) places[i] = in_even_steps(w, places[i], row);
-        results[i] = build_local(unit, LLVMVectorType(LLVMTypeOf(bundle->loads[i]), w->gang.lanes),
-                                 "gathered");
-    }
-    struct conditional fits = {0};
-    if (tries_window) {
-        struct window window = find_window(unit, places[0].index, mask);
-        fits = begin_if(unit, window.fits, EITHER_WAY);
-        for (unsigned i = 0; i < bundle->count; i++)
-            write_variable(unit, results[i],
-                           load_through_window(unit, transfer_for(w, bundle->loads[i], NULL),
-                                               places[i], window));
-        begin_else(unit, &fits);
-    }
-    gather_all(bundle, places, mask, results);
-    if (tries_window) end_if(unit, fits);
-    for (unsigned i = 0; i < bundle->count; i++)
-        wide_of(w, bundle->loads[i]).rows[row].vector = read_variable(unit, results[i]);
+    begin_else(unit, &fits);
+    gather_all(bundle, row, mask, results);
+    for (unsigned i = 0; i < bundle->loads.count; i++)
+        write_variable(unit, variables[i], results[i]);
+    end_if(unit, fits);
+    for (unsigned i = 0; i < bundle->loads.count; i++)
+        results[i] = read_variable(unit, variables[i]);
 }
 
 void widen_gathers(struct widener *w, LLVMValueRef first) {
-    struct bundle bundle = {.w = w};
+    struct bundle bundle = {w, .tries_window = w->gang.lanes == word_permute_size(w->unit) &&
+                                               may_fit_window(w->shapes, first)};
     collect(&bundle, first);
-    find_neighbours(&bundle);
-    for (unsigned i = 0; i < bundle.count; i++) define(w, bundle.loads[i]);
-    bool tries_window =
-        w->gang.lanes == word_permute_size(w->unit) && may_fit_window(w->shapes, first);
-    for (unsigned row = 0; row < row_count(w, shape_of(w->shapes, first)); row++)
-        load_row(&bundle, row, tries_window);
+    for_each (load, bundle.loads) define(w, *load);
+    struct shape shape = shape_of(w->shapes, first);
+    for (unsigned row = 0; row < row_count(w, shape); row++) {
+        LLVMValueRef results[MOST_TOGETHER] = {0};
+        (bundle.tries_window ? try_window : gather_all)(&bundle, row, mask_for(w, shape, row),
+                                                        results);
+        for (unsigned i = 0; i < bundle.loads.count; i++)
+            wide_of(w, bundle.loads.at[i]).rows[row].vector = results[i];
+    }
 }

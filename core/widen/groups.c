@@ -68,6 +68,11 @@ static bool is_used(const struct widener *w, const struct group *group) {
             group->count * 4 >= group->factor);
 }
 
+bool is_grouped(const struct widener *w, LLVMValueRef access) {
+    const struct group *group = map_get(&w->groups, access);
+    return group && is_used(w, group);
+}
+
 /* Whether the access certainly touches nothing that the group has touched so far, in its own lane.
  */
 static bool is_apart(const struct unit *unit, const struct group *group, LLVMValueRef access,
@@ -271,8 +276,8 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
 }
 
 bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
+    if (!is_grouped(w, access)) return false;
     struct group *group = map_get(&w->groups, access);
-    if (!group || !is_used(w, group)) return false;
     struct shape shape = shape_of(w->shapes, address_of(access));
     shape.differs_by_row |= group->is_store && w->shapes->context.has_rows;
     struct wide wide = define(w, access);

@@ -62,6 +62,7 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
         optimise_inner_loops(unit, *loop);
         if (!(*loop)->is_serial) mark_summands(unit, *loop);
         specialise_interior(unit, *loop);
+        unroll_row_walks(unit, *loop);
         narrow_arithmetic(unit, (*loop)->body);
         map_set(&instance->loops, (*loop)->call, *loop);
     }

@@ -206,7 +206,8 @@ void widen_access(struct widener *w, LLVMValueRef access) {
         access_one_place(w, access);
     } else if (!has_vector_form(accessed_type(access))) {
         widen_per_lane(w, access);
-    } else if (is_gather(w->shapes, access)) {
+    } else if (is_gather(w->shapes, access) ||
+               (has_long_stride(w->shapes, access) && !is_grouped(w, access))) {
         widen_gathers(w, access);
     } else if (!widen_grouped_access(w, access)) {
         struct wide wide = define(w, access);

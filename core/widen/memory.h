@@ -54,14 +54,35 @@ struct scattered in_even_steps(struct widener *w, struct scattered places, unsig
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);
+/* Gathers 16 bytes for each lane, and gives a vector for each of the elements in them. */
+bool can_gather_transposed(const struct transfer *transfer);
+void gather_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                       LLVMValueRef *fields);
 void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
              LLVMValueRef value);
 
 /* gathers.c: does this gather, and the later ones that go with it. */
 bool is_gather(const struct shapes *shapes, LLVMValueRef inst);
+/* A load whose lanes lie a constant distance apart, but not side by side. */
+bool has_long_stride(const struct shapes *shapes, LLVMValueRef inst);
 void widen_gathers(struct widener *w, LLVMValueRef first);
+
+/* neighbours.c: one of several loads whose addresses differ by constants. */
+struct neighbour {
+    LLVMValueRef inst;
+    int64_t offset, bytes;
+    /* Its place among the results. */
+    unsigned number;
+};
+typedef ARRAY_OF(struct neighbour) neighbour_list;
+void sort_neighbours(neighbour_list loads);
+/* `loads` are sorted, and `places` is where their offset is 0. */
+void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered places,
+                       LLVMValueRef mask, LLVMValueRef *results);
+
 /* groups.c: does a strided access, if it is one of a group. */
 bool widen_grouped_access(struct widener *w, LLVMValueRef access);
+bool is_grouped(const struct widener *w, LLVMValueRef access);
 /* The stride in elements, if it is short enough for a group; else 0. */
 unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst);
 /* transpose.c: whole rows of structs with no gaps. */
@@ -70,6 +91,8 @@ void load_transposed(struct unit *unit, const struct transfer *transfer, LLVMVal
                      LLVMValueRef *fields, unsigned factor);
 void store_transposed(struct unit *unit, const struct transfer *transfer, LLVMValueRef start,
                       LLVMValueRef *fields, unsigned factor);
+/* Within each 16 bytes of the vectors, of which there are as many as elements fit in those. */
+void transpose_chunks(struct unit *unit, LLVMValueRef *vectors);
 /* rounds.c: the same for AVX-512. */
 bool can_interleave_in_rounds(const struct unit *unit, const struct transfer *transfer,
                               unsigned factor);

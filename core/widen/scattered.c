@@ -150,7 +150,7 @@ LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef
 
 /* Memory that lanes which are off can use in place of their own. */
 static LLVMValueRef build_dummy(struct unit *unit) {
-    return build_local(unit, int_type(unit, 64), "dummy");
+    return build_local(unit, int_type(unit, 128), "dummy");
 }
 
 /* Makes the lanes that are off repeat the first that is on. */
@@ -191,12 +191,15 @@ static LLVMValueRef gather_in_loop(struct unit *unit, const struct transfer *tra
     return read_spill(unit, &result, NULL);
 }
 
+static bool gathers_in_loop(const struct transfer *transfer) {
+    return transfer->is_rare ||
+           (transfer->mask && transfer->is_mostly_full && transfer->lanes > MOST_UNROLLED_LANES);
+}
+
 /* Scalar loads beat the gather instructions on AMD processors, and on Intel ones whose microcode
  * guards against Gather Data Sampling. */
-LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places) {
-    if (transfer->is_rare ||
-        (transfer->mask && transfer->is_mostly_full && transfer->lanes > MOST_UNROLLED_LANES))
-        return gather_in_loop(unit, transfer, places);
+static void load_each(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                      LLVMValueRef *loaded) {
     if (transfer->mask) places = redirect_inactive(unit, transfer, places);
     LLVMTypeRef index_type = element_type(LLVMTypeOf(places.index));
     /* A long row's indices are cheaper to load than to extract. Volatile keeps them in memory. */
@@ -205,15 +208,49 @@ LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct s
         indices = new_spill(unit, index_type, transfer->lanes);
         LLVMSetVolatile(LLVMBuildStore(unit->builder, places.index, indices.memory), true);
     }
-    LLVMValueRef result = LLVMGetPoison(LLVMVectorType(transfer->element, transfer->lanes));
     for (unsigned lane = 0; lane < transfer->lanes; lane++) {
         LLVMValueRef index = indices.memory ? read_spill(unit, &indices, const_i64(unit, lane))
                                             : build_get_lane(unit, places.index, lane);
         if (indices.memory) LLVMSetVolatile(index, true);
-        result = build_set_lane(
-            unit, result, load_element(unit, transfer, address_at(unit, places, index)), lane);
+        loaded[lane] = load_element(unit, transfer, address_at(unit, places, index));
+    }
+}
+
+LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places) {
+    if (gathers_in_loop(transfer)) return gather_in_loop(unit, transfer, places);
+    LLVMValueRef result = LLVMGetPoison(LLVMVectorType(transfer->element, transfer->lanes)),
+                 loaded[MAX_LANES];
+    load_each(unit, transfer, places, loaded);
+    for (unsigned lane = 0; lane < transfer->lanes; lane++) {
+        /* Each load stays beside its use, or all would wait in registers. */
+        LLVMValueRef next = LLVMGetNextInstruction(loaded[lane]);
+        if (next)
+            build_before(unit, next);
+        else
+            build_at_end(unit, block_of(loaded[lane]));
+        result = build_set_lane(unit, result, loaded[lane], lane);
     }
     return result;
+}
+
+bool can_gather_transposed(const struct transfer *transfer) {
+    return transfer->lanes >= 4 && !gathers_in_loop(transfer);
+}
+
+void gather_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                       LLVMValueRef *fields) {
+    unsigned count = 16 / size_of(unit, transfer->element);
+    struct transfer chunks = *transfer;
+    chunks.element = LLVMVectorType(transfer->element, count);
+    LLVMValueRef loaded[MAX_LANES], parts[MAX_LANES];
+    load_each(unit, &chunks, places, loaded);
+    for (unsigned field = 0; field < count; field++) {
+        for (unsigned lane = field; lane < transfer->lanes; lane += count)
+            parts[lane / count] = loaded[lane];
+        fields[field] =
+            build_fence(unit, build_concatenation(unit, parts, transfer->lanes / count));
+    }
+    transpose_chunks(unit, fields);
 }
 
 static void store_element(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,

@@ -165,30 +165,59 @@ static LLVMValueRef step_fails(const struct stepper *stepper, LLVMValueRef test,
     return build_test(run, test, step);
 }
 
+/* How many of the next `columns` lie in whole steps away from the edges. That is usually all of
+ * them, all but one step, or none, so few tests find it. */
+static LLVMValueRef columns_inside(const struct stepper *stepper, LLVMValueRef start,
+                                   LLVMValueRef columns) {
+    struct unit *unit = stepper->run->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef test = stepper->run->loop->edge_test, zero = const_i64(unit, 0),
+                 width = const_i64(unit, step_width(&stepper->run->plan));
+    LLVMValueRef span = new_variable(unit, zero);
+    struct conditional has_step =
+        begin_if(unit, LLVMBuildIsNotNull(builder, columns, ""), EITHER_WAY);
+    write_variable(
+        unit, span,
+        LLVMBuildSelect(builder, step_fails(stepper, test, start, width), zero, columns, ""));
+    struct repetition search = begin_loop(unit);
+    LLVMValueRef tried = read_variable(unit, span);
+    leave_unless(unit, search, LLVMBuildICmp(builder, LLVMIntUGT, tried, width, ""));
+    leave_unless(unit, search, step_fails(stepper, test, start, tried));
+    LLVMValueRef half = LLVMBuildMul(
+        builder, LLVMBuildUDiv(builder, tried, LLVMBuildAdd(builder, width, width, ""), ""), width,
+        "");
+    write_variable(unit, span,
+                   LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, tried, columns, ""),
+                                   LLVMBuildSub(builder, tried, width, ""), half, ""));
+    end_rolled_loop(unit, search);
+    end_if(unit, has_step);
+    return read_variable(unit, span);
+}
+
 static void run_whole_steps(struct stepper *stepper) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
     LLVMValueRef width = const_i64(unit, step_width(&run->plan)),
                  start = read_variable(unit, stepper->column), left = columns_left(stepper, start);
-    LLVMValueRef end = LLVMBuildNUWSub(unit->builder, stepper->area.right,
-                                       LLVMBuildURem(unit->builder, left, width, ""), "");
+    LLVMValueRef columns =
+        LLVMBuildNUWSub(unit->builder, left, LLVMBuildURem(unit->builder, left, width, ""), "");
     if (step_height(&run->plan) > 1) {
         LLVMValueRef rows_left =
             LLVMBuildSub(unit->builder, stepper->area.bottom, stepper->row, "");
-        end = LLVMBuildSelect(unit->builder,
-                              LLVMBuildICmp(unit->builder, LLVMIntUGE, rows_left,
-                                            const_i64(unit, step_height(&run->plan)), ""),
-                              end, start, "");
+        columns = LLVMBuildSelect(unit->builder,
+                                  LLVMBuildICmp(unit->builder, LLVMIntUGE, rows_left,
+                                                const_i64(unit, step_height(&run->plan)), ""),
+                                  columns, const_i64(unit, 0), "");
     }
+    if (run->loop->edge_test) columns = columns_inside(stepper, start, columns);
+    LLVMValueRef end = LLVMBuildNUWAdd(unit->builder, start, columns, "");
     struct repetition steps = begin_loop(unit);
     LLVMValueRef column = read_variable(unit, stepper->column);
     leave_unless(unit, steps, LLVMBuildICmp(unit->builder, LLVMIntULT, column, end, ""));
-    const LLVMValueRef tests[] = {run->loop->step_test, run->loop->edge_test};
-    for (unsigned i = 0; i < COUNT_OF(tests); i++)
-        if (tests[i])
-            leave_unless(
-                unit, steps,
-                LLVMBuildNot(unit->builder, step_fails(stepper, tests[i], column, width), ""));
+    if (run->loop->step_test)
+        leave_unless(unit, steps,
+                     LLVMBuildNot(unit->builder,
+                                  step_fails(stepper, run->loop->step_test, column, width), ""));
     run_step(stepper, run->plan.whole, column, NULL);
     end_rolled_loop(unit, steps);
 }

@@ -15,11 +15,11 @@ bool can_transpose(const struct unit *unit, const struct transfer *transfer, uns
 static LLVMValueRef shuffle_halves(struct unit *unit, LLVMValueRef a, LLVMValueRef b, int i, int j,
                                    int k, int l) {
     const int picks[HALF] = {i, j, k, l};
-    int indices[LANES];
-    for (int lane = 0; lane < LANES; lane++)
+    int indices[2 * MAX_LANES], lanes = (int)lanes_of(a);
+    for (int lane = 0; lane < lanes; lane++)
         indices[lane] =
-            picks[lane % HALF] % HALF + picks[lane % HALF] / HALF * LANES + lane / HALF * HALF;
-    return build_fence(unit, build_permute(unit, a, b, indices, LANES));
+            picks[lane % HALF] % HALF + picks[lane % HALF] / HALF * lanes + lane / HALF * HALF;
+    return build_fence(unit, build_permute(unit, a, b, indices, lanes));
 }
 
 static void transpose_four(struct unit *unit, LLVMValueRef *v) {
@@ -33,6 +33,22 @@ static void transpose_four(struct unit *unit, LLVMValueRef *v) {
         v[2 * i] = shuffle_halves(unit, pair[0], pair[1], 0, 1, 4, 5);
         v[2 * i + 1] = shuffle_halves(unit, pair[0], pair[1], 2, 3, 6, 7);
     }
+}
+
+void transpose_chunks(struct unit *unit, LLVMValueRef *vectors) {
+    LLVMTypeRef type = LLVMTypeOf(vectors[0]);
+    if (size_of(unit, element_type(type)) == 4) {
+        transpose_four(unit, vectors);
+        return;
+    }
+    LLVMTypeRef words =
+        LLVMVectorType(LLVMFloatTypeInContext(unit->context), 2 * lanes_of(vectors[0]));
+    LLVMValueRef even = LLVMBuildBitCast(unit->builder, vectors[0], words, ""),
+                 odd = LLVMBuildBitCast(unit->builder, vectors[1], words, "");
+    for (int i = 0; i < 2; i++)
+        vectors[i] = LLVMBuildBitCast(
+            unit->builder, shuffle_halves(unit, even, odd, 2 * i, 2 * i + 1, 2 * i + 4, 2 * i + 5),
+            type, "");
 }
 
 static void separate(struct unit *unit, LLVMValueRef *v, unsigned factor) {

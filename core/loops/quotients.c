@@ -1,0 +1,96 @@
+/* A flat index that is taken apart and put together again, as in "p[(i / w - 1) * w + i % w]", is
+ * linear after all. With the remainder written as a difference, the quotient cancels. */
+#include "analysis/address.h"
+#include "loops/foreach.h"
+#include "normalise/normalise.h"
+#include "support/edit.h"
+
+static bool is_remainder(LLVMValueRef inst) {
+    return opcode_of(inst) == LLVMSRem || opcode_of(inst) == LLVMURem;
+}
+
+static LLVMValueRef quotient_for(LLVMValueRef remainder) {
+    LLVMOpcode wanted = opcode_of(remainder) == LLVMSRem ? LLVMSDiv : LLVMUDiv;
+    if (LLVMIsConstant(operand(remainder, 0))) return NULL;
+    for_each_user (user, operand(remainder, 0))
+        if (opcode_of(user) == wanted && block_of(user) == block_of(remainder) &&
+            operand(user, 0) == operand(remainder, 0) && operand(user, 1) == operand(remainder, 1))
+            return user;
+    return NULL;
+}
+
+/* C lets unsigned arithmetic wrap, but "i / w * w + i % w" cannot. */
+static void mark_exact_sums(LLVMValueRef quotient, LLVMValueRef remainder) {
+    for_each_user (product, quotient) {
+        if (opcode_of(product) != LLVMMul || !has_operand(product, operand(quotient, 1))) continue;
+        LLVMSetNUW(product, true);
+        for_each_user (sum, product)
+            if (opcode_of(sum) == LLVMAdd && has_operand(sum, remainder)) LLVMSetNUW(sum, true);
+    }
+}
+
+static void write_as_difference(struct unit *unit, LLVMValueRef remainder, LLVMValueRef quotient) {
+    bool is_signed = opcode_of(remainder) == LLVMSRem;
+    if (!is_signed) mark_exact_sums(quotient, remainder);
+    for (LLVMValueRef later = remainder; later; later = LLVMGetNextInstruction(later))
+        if (later == quotient) {
+            move_before(unit, quotient, remainder);
+            break;
+        }
+    build_before(unit, remainder);
+    LLVMValueRef whole = (is_signed ? LLVMBuildNSWMul : LLVMBuildNUWMul)(unit->builder, quotient,
+                                                                         operand(remainder, 1), "");
+    replace_instruction(remainder, (is_signed ? LLVMBuildNSWSub : LLVMBuildNUWSub)(
+                                       unit->builder, operand(remainder, 0), whole, ""));
+}
+
+static bool is_linear_sum(const struct shapes *shapes, struct address address) {
+    for_each (term, address.terms)
+        for (unsigned i = 0; i < term->count; i++)
+            if (shape_of(shapes, term->factors[i].value).kind >
+                (term->count == 1 ? SHAPE_LINEAR : SHAPE_UNIFORM))
+                return false;
+    return is_scalar_shape(shape_of(shapes, address.base));
+}
+
+static LLVMValueRef build_address(struct unit *unit, struct address address) {
+    LLVMValueRef sum = const_i64(unit, address.offset);
+    for_each (term, address.terms) {
+        LLVMValueRef product = const_i64(unit, term->scale);
+        for (const struct factor *factor = term->factors; factor < term->factors + term->count;
+             factor++)
+            product = LLVMBuildMul(unit->builder,
+                                   LLVMBuildIntCast2(unit->builder, factor->value,
+                                                     int_type(unit, 64), !factor->is_unsigned, ""),
+                                   product, "");
+        sum = LLVMBuildAdd(unit->builder, product, sum, "");
+    }
+    return build_offset(unit, address.base, sum);
+}
+
+static void simplify_addresses(struct unit *unit, const struct foreach *loop) {
+    struct arena scratch = {0};
+    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    struct address_reader reader = {unit, &scratch, .is_lenient = false};
+    for_each_instruction (inst, loop->body) {
+        if (!is_plain_access(inst) || is_scalar_shape(shape_of(shapes, address_of(inst))) ||
+            local_at(shapes, address_of(inst)))
+            continue;
+        struct address address = read_address(&reader, address_of(inst));
+        if (!is_linear_sum(shapes, address)) continue;
+        build_before(unit, inst);
+        LLVMSetOperand(inst, LLVMIsAStoreInst(inst) != NULL, build_address(unit, address));
+    }
+    arena_free(&scratch);
+}
+
+void cancel_quotients(struct unit *unit, const struct foreach *loop) {
+    value_list remainders = {0};
+    for_each_instruction (inst, loop->body)
+        if (is_remainder(inst) && quotient_for(inst)) push(unit->arena, remainders, inst);
+    if (!remainders.count) return;
+    for_each (remainder, remainders)
+        write_as_difference(unit, *remainder, quotient_for(*remainder));
+    simplify_addresses(unit, loop);
+    tidy_function(unit, loop->body);
+}

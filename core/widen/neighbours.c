@@ -1,0 +1,113 @@
+/* Gathered loads that lie close together, such as a struct's fields or the next few elements of
+ * each lane's row. Each lane loads them as one chunk of up to 16 bytes, and the chunks are
+ * transposed. */
+#include "widen/memory.h"
+
+#include <stdlib.h>
+
+enum { WORD = 4, LARGEST_CHUNK = 16 };
+
+struct chunk {
+    int64_t start, bytes;
+    /* The loads that it holds, from the first that is left. */
+    unsigned count;
+};
+
+static int by_offset(const void *a, const void *b) {
+    const struct neighbour *first = a, *second = b;
+    if (first->offset != second->offset) return first->offset < second->offset ? -1 : 1;
+    return (first->number > second->number) - (first->number < second->number);
+}
+
+void sort_neighbours(neighbour_list loads) {
+    qsort(loads.at, loads.count, sizeof *loads.at, by_offset);
+}
+
+static int64_t end_of(const struct neighbour *load) { return load->offset + load->bytes; }
+
+/* A chunk is taken apart into words, or into halves if it starts with a load of 8 bytes. */
+static struct chunk fill_chunk(neighbour_list left, int64_t start, int64_t bytes) {
+    struct chunk chunk = {start, bytes, 0};
+    int64_t piece = left.at->bytes == 8 ? 8 : WORD;
+    for_each (load, left) {
+        if (end_of(load) > start + bytes || (load->bytes == 8) != (piece == 8) ||
+            (load->offset - start) % piece + load->bytes > piece)
+            break;
+        chunk.count++;
+    }
+    return chunk;
+}
+
+/* What lies between two of the loads can be read, but nothing outside them all. */
+static struct chunk choose_chunk(neighbour_list left, int64_t low, int64_t high, int64_t largest) {
+    struct chunk best = {left.at->offset, left.at->bytes, 1};
+    for (int64_t bytes = 2 * best.bytes; bytes <= MIN(largest, high - low); bytes *= 2) {
+        struct chunk chunk = fill_chunk(left, MIN(left.at->offset, high - bytes), bytes);
+        if (chunk.count > best.count) best = chunk;
+    }
+    return best;
+}
+
+/* Leaves a vector in `pieces` for each word or half of the chunk. */
+static void gather_chunk(struct unit *unit, struct transfer transfer, struct scattered places,
+                         int64_t bytes, int64_t piece, LLVMValueRef *pieces) {
+    if (bytes == LARGEST_CHUNK) {
+        transfer.element = piece == 8 ? LLVMDoubleTypeInContext(unit->context)
+                                      : LLVMFloatTypeInContext(unit->context);
+        gather_transposed(unit, &transfer, places, pieces);
+        return;
+    }
+    transfer.element =
+        bytes == 8 ? LLVMDoubleTypeInContext(unit->context) : int_type(unit, 8 * bytes);
+    pieces[0] = gather(unit, &transfer, places);
+    if (bytes < 8) return;
+    /* The bytes of a lane that is off may be poison, but each lane's stay its own. */
+    LLVMValueRef pairs = LLVMBuildBitCast(
+        unit->builder, pieces[0],
+        LLVMVectorType(LLVMFloatTypeInContext(unit->context), 2 * transfer.lanes), "");
+    for (int i = 0; i < 2; i++) pieces[i] = build_slice(unit, pairs, transfer.lanes, i, 2);
+}
+
+static LLVMValueRef take_from(struct unit *unit, LLVMValueRef piece, int64_t offset,
+                              const struct neighbour *load) {
+    piece = reinterpret(unit, piece,
+                        int_type(unit, 8 * size_of(unit, element_type(LLVMTypeOf(piece)))));
+    if (offset)
+        piece = LLVMBuildLShr(unit->builder, piece, const_int(LLVMTypeOf(piece), 8 * offset), "");
+    piece = reinterpret(unit, piece, int_type(unit, 8 * load->bytes));
+    return reinterpret(unit, piece, LLVMTypeOf(load->inst));
+}
+
+static struct scattered moved_by(struct unit *unit, struct scattered places, int64_t bytes) {
+    LLVMValueRef *pointer = places.base ? &places.base : &places.index;
+    if (bytes) *pointer = build_offset(unit, *pointer, const_i64(unit, bytes));
+    return places;
+}
+
+void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered places,
+                       LLVMValueRef mask, LLVMValueRef *results) {
+    struct unit *unit = w->unit;
+    int64_t low = loads.at->offset, high = low;
+    for_each (load, loads) high = MAX(high, end_of(load));
+    while (loads.count) {
+        struct transfer transfer = transfer_for(w, loads.at->inst, mask);
+        struct chunk chunk =
+            choose_chunk(loads, low, high, can_gather_transposed(&transfer) ? LARGEST_CHUNK : 8);
+        struct scattered start = moved_by(unit, places, chunk.start);
+        if (chunk.bytes == loads.at->bytes) {
+            results[loads.at->number] = gather(unit, &transfer, start);
+        } else {
+            LLVMValueRef pieces[LARGEST_CHUNK / WORD];
+            int64_t piece = MAX(loads.at->bytes, WORD);
+            transfer.source = NULL;
+            transfer.alignment = 1;
+            gather_chunk(unit, transfer, start, chunk.bytes, piece, pieces);
+            for (const struct neighbour *load = loads.at; load < loads.at + chunk.count; load++)
+                results[load->number] =
+                    take_from(unit, pieces[(load->offset - chunk.start) / piece],
+                              (load->offset - chunk.start) % piece, load);
+        }
+        loads.at += chunk.count;
+        loads.count -= chunk.count;
+    }
+}
