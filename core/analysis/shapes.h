@@ -16,6 +16,9 @@ enum shape_kind {
     SHAPE_VARYING,
 };
 
+/* Metadata on an integer that mostly grows by one from lane to lane. */
+#define MOSTLY_CONSECUTIVE "lockstep.mostly_consecutive"
+
 /* A narrow linear value stays linear under this extension, in its active lanes. */
 enum { EXACT_SIGNED = 1, EXACT_UNSIGNED = 2 };
 

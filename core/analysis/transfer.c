@@ -93,6 +93,8 @@ static struct shape limited_shape(const struct shapes *shapes, LLVMValueRef inst
 }
 
 static struct shape select_shape(const struct shapes *shapes, LLVMValueRef inst) {
+    if (LLVMGetMetadata(inst, metadata_kind(shapes->unit, MOSTLY_CONSECUTIVE)))
+        return with_stride(SHAPE_MOSTLY_LINEAR, 1, inst, 0);
     struct shape arms =
         join_shapes(shape_of(shapes, operand(inst, 1)), shape_of(shapes, operand(inst, 2)));
     if (shape_of(shapes, operand(inst, 0)).kind == SHAPE_UNIFORM) return arms;

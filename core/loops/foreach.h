@@ -87,6 +87,10 @@ struct foreach {
     bool can_tile;
     /* In an inner loop, a lane may update what another has updated in an earlier round. */
     bool has_overlapping_updates;
+    /* Nothing tells in which order its iterations run, or how far apart. */
+    bool has_free_order;
+    /* The body takes a number of iterations as BODY_Y, and runs them all: see widen/refill.c. */
+    bool hands_out_iterations;
     /* An inner loop has been unrolled, so that each lane loads a chunk of its own row. */
     bool walks_rows;
     /* By parameter: it points to an outer array that the loop reads and writes, or to one that is

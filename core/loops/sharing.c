@@ -323,11 +323,42 @@ static void give_up(const struct sharing *sharing, LLVMValueRef blamed) {
                      "accesses; put them inside 'foreach_active', or move the built-in");
 }
 
+static bool is_free_update(const struct orderer *orderer, LLVMValueRef inst) {
+    for_each (update, orderer->free_updates)
+        if (update->load == inst || update->store == inst) return true;
+    return false;
+}
+
+static bool stays_in_own_place(const struct family *family) {
+    int64_t stride;
+    return is_linear(family) && !family->inner_terms.count && family->relatives->count == 1 &&
+           has_constant_stride(family->x_terms, &stride) &&
+           family->high - family->low <= llabs(stride);
+}
+
+static bool has_free_order(const struct orderer *orderer) {
+    const struct sharing *sharing = orderer->sharing;
+    const struct foreach *loop = sharing->loop;
+    for_each (carried, loop->carried)
+        if (!has_copy_per_lane(carried)) return false;
+    for_each_instruction (inst, loop->body)
+        if (has_side_effects(inst) && !is_plain_access(inst)) return false;
+    for_each (family, sharing->families)
+        for_each (access, (*family)->accesses)
+            if (access->is_store && !stays_in_own_place(*family) &&
+                !is_free_update(orderer, access->inst))
+                return false;
+    return !orderer->sections.count && !loop->step_test;
+}
+
 bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
     struct sharing sharing = {shapes->unit, shapes->arena, shapes, loop,
                               .invariance = {.arena = shapes->arena}};
     struct orderer orderer = {.sharing = &sharing};
-    if (loop && loop->flags & FOREACH_WORK_ITEMS) return false;
+    if (loop && loop->flags & FOREACH_WORK_ITEMS) {
+        loop->has_free_order = true;
+        return false;
+    }
     collect_accesses(&sharing);
     for_each (family, sharing.families)
         if (loop && (*family)->has_store && (*family)->has_load && (*family)->inner_terms.count &&
@@ -336,6 +367,7 @@ bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
     if (loop) find_collisions(&sharing);
     if (shapes->unit->error_count) return false;
     order_families(&orderer);
+    if (loop) loop->has_free_order = has_free_order(&orderer);
     bool changes = orderer.sections.count || orderer.free_updates.count;
     if (!orderer.failure) order_free_updates(&orderer);
     if (!orderer.failure && orderer.sections.count)

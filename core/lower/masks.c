@@ -152,15 +152,23 @@ static bool rewrite_vote(struct unit *unit, LLVMValueRef bits, LLVMValueRef wide
     return true;
 }
 
-/* The back end collects the bits of up to 32 lanes well. */
+/* The back end packs several registers of words into one, with slow permutes, before it collects
+ * their bits. */
+static unsigned bits_at_once(const struct unit *unit, LLVMValueRef wide) {
+    return bits_of(wide) >= 32 && unit->isa->level == ISA_AVX2
+               ? 8 * unit->isa->register_bytes / bits_of(wide)
+               : MOST_BITS_AT_ONCE;
+}
+
 static void rewrite_bits(struct unit *unit, LLVMValueRef cast, LLVMValueRef wide) {
     LLVMTypeRef type = int_type(unit, lanes_of(wide));
     LLVMValueRef bits = LLVMConstNull(type);
-    for (unsigned first = 0; first < lanes_of(wide); first += MOST_BITS_AT_ONCE) {
+    unsigned piece_lanes = bits_at_once(unit, wide);
+    for (unsigned first = 0; first < lanes_of(wide); first += piece_lanes) {
         LLVMValueRef piece = build_mask_bits(
-            unit, narrow_form(unit, build_slice(unit, wide,
-                                                MIN(MOST_BITS_AT_ONCE, lanes_of(wide) - first),
-                                                (int)first, 1)));
+            unit,
+            narrow_form(unit, build_slice(unit, wide, MIN(piece_lanes, lanes_of(wide) - first),
+                                          (int)first, 1)));
         bits = LLVMBuildOr(unit->builder,
                            LLVMBuildShl(unit->builder,
                                         LLVMBuildZExtOrBitCast(unit->builder, piece, type, ""),
@@ -171,7 +179,7 @@ static void rewrite_bits(struct unit *unit, LLVMValueRef cast, LLVMValueRef wide
 }
 
 static bool rewrite_conversion(struct unit *unit, LLVMValueRef user, LLVMValueRef wide) {
-    if (LLVMIsABitCastInst(user) && lanes_of(wide) > MOST_BITS_AT_ONCE) {
+    if (LLVMIsABitCastInst(user) && lanes_of(wide) > bits_at_once(unit, wide)) {
         rewrite_bits(unit, user, wide);
         return true;
     }

@@ -7,6 +7,9 @@
 #include "widen/widen.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+enum { MOST_UNMASKED_WAYS = 8 };
 
 /* The lanes on their way to a block, or back to a loop's header. */
 struct arrival {
@@ -17,6 +20,8 @@ struct arrival {
 struct block_state {
     struct arrival forward, back;
     struct mask mask, mask_on_entry;
+    /* For a header: see usual_exit. Its arrival collects the lanes that leave by other ways. */
+    const struct node *usual_exit;
 };
 
 /* A guard or a loop that is still open. */
@@ -36,6 +41,9 @@ struct walker {
     struct map variables;
     ARRAY_OF(struct scope) scopes;
     LLVMValueRef result;
+    /* Code grows with each unmasked way, so they are few, and do not nest. */
+    unsigned unmasked_ways;
+    bool is_copy;
 };
 
 static LLVMTypeRef variable_type(const struct widener *w, LLVMValueRef phi) {
@@ -65,6 +73,38 @@ static struct mask read_masks(const struct widener *w, const LLVMValueRef *varia
     return mask;
 }
 
+/* A value from before the loop that some lanes leave with. The variable starts with it, so that
+ * their edges need no blend. */
+static LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi) {
+    const struct node *node = node_of(shapes->cfg, phi);
+    if (!follows_loop(node) || is_scalar_shape(shape_of(shapes, phi))) return NULL;
+    for (unsigned i = 0; i < operand_count(phi); i++) {
+        LLVMValueRef source = operand(phi, i);
+        if (LLVMIsAInstruction(source) ? !subtree_holds(node->parent, node_of(shapes->cfg, source))
+                                       : !LLVMIsUndef(source))
+            return source;
+    }
+    return NULL;
+}
+
+/* The block to which lanes leave the loop one by one, if they take every other exit all together.
+ * Its mask is what those leave of the loop's, and so costs nothing in each round. */
+static const struct node *usual_exit(const struct shapes *shapes, const struct loop *loop) {
+    const struct node *found = NULL;
+    for (unsigned order = loop->header->order; order < loop->end; order++)
+        for_each (exit, shapes->cfg->nodes.at[order]->successors) {
+            if (loop_holds(loop, *exit) || !shapes->blocks[order].branch_diverges) continue;
+            if (found && found != *exit) return NULL;
+            found = *exit;
+        }
+    if (!found || found->parent != loop->header || found->always_follows ||
+        !shapes->blocks[found->order].is_partial)
+        return NULL;
+    for_each (source, found->predecessors)
+        if (!loop_holds(loop, *source)) return NULL;
+    return found;
+}
+
 static void expect_children(struct walker *walker, const struct node *node, bool after_loop) {
     const struct widener *w = walker->w;
     for_each (each, node->children) {
@@ -75,8 +115,11 @@ static void expect_children(struct walker *walker, const struct node *node, bool
                          w->shapes->blocks[child->order].is_partial);
         for_each_phi (phi, child->block) {
             LLVMValueRef *variables = new_array(w->arena, LLVMValueRef, w->gang.rows);
+            LLVMValueRef preset = preset_source(w->shapes, phi);
             for (unsigned row = 0; row < row_count(w, shape_of(w->shapes, phi)); row++)
-                variables[row] = new_variable(w->unit, LLVMGetPoison(variable_type(w, phi)));
+                variables[row] =
+                    new_variable(w->unit, preset ? vector_of(w, preset, row)
+                                                 : LLVMGetPoison(variable_type(w, phi)));
             map_set(&walker->variables, phi, variables);
         }
     }
@@ -114,7 +157,9 @@ static void assign_phi(struct walker *walker, LLVMValueRef phi, const struct edg
     LLVMValueRef source = incoming_from(phi, edge->from->block);
     const LLVMValueRef *variables = map_get(&walker->variables, phi);
     struct shape shape = shape_of(w->shapes, phi);
-    if (LLVMIsUndef(source)) return;
+    LLVMValueRef preset = preset_source(w->shapes, phi);
+    if (LLVMIsUndef(source) || source == preset) return;
+    is_first &= !preset;
     for (unsigned row = 0; row < row_count(w, shape); row++) {
         LLVMValueRef value = !is_scalar_shape(shape)      ? vector_of(w, source, row)
                              : shape.kind == SHAPE_LINEAR ? row_of(w, source, row).scalar
@@ -137,6 +182,18 @@ static bool leaves_divergent_loop(const struct shapes *shapes, const struct node
     return false;
 }
 
+static void add_lanes(const struct widener *w, const struct arrival *arrival,
+                      const struct mask *mask) {
+    for (unsigned row = 0; arrival->masks[0] && row < w->gang.rows; row++)
+        write_variable(w->unit, arrival->masks[row],
+                       LLVMBuildOr(w->unit->builder, read_variable(w->unit, arrival->masks[row]),
+                                   full_mask(w, mask->rows[row]), ""));
+}
+
+static bool is_usual_exit(const struct walker *walker, const struct node *node) {
+    return node->parent && walker->states[node->parent->order].usual_exit == node;
+}
+
 static void take_edge(struct walker *walker, const struct node *from, const struct node *to,
                       struct mask mask) {
     const struct widener *w = walker->w;
@@ -157,10 +214,11 @@ static void take_edge(struct walker *walker, const struct node *from, const stru
         write_variable(
             unit, arrival->flag,
             LLVMBuildOr(unit->builder, read_variable(unit, arrival->flag), edge.is_taken, ""));
-    for (unsigned row = 0; arrival->masks[0] && row < w->gang.rows; row++)
-        write_variable(unit, arrival->masks[row],
-                       LLVMBuildOr(unit->builder, read_variable(unit, arrival->masks[row]),
-                                   full_mask(w, mask.rows[row]), ""));
+    if (comes_back || !is_usual_exit(walker, to)) add_lanes(w, arrival, &mask);
+    for (const struct loop *loop = from->loop; loop && !loop_holds(loop, to); loop = loop->parent) {
+        const struct node *usual = walker->states[loop->header->order].usual_exit;
+        if (usual && usual != to) add_lanes(w, &walker->states[usual->order].forward, &mask);
+    }
 }
 
 static void widen_branch(struct walker *walker, const struct node *node, LLVMValueRef branch) {
@@ -217,7 +275,13 @@ static void enter_block(struct walker *walker, const struct node *node) {
         const struct block_state *above = &walker->states[node->parent->order];
         w->mask = follows_loop(node) ? above->mask_on_entry : above->mask;
     }
-    if (arrival->masks[0]) w->mask = read_masks(w, arrival->masks);
+    if (arrival->masks[0]) {
+        struct mask above = w->mask;
+        w->mask = read_masks(w, arrival->masks);
+        for (unsigned row = 0; is_usual_exit(walker, node) && row < w->gang.rows; row++)
+            w->mask.rows[row] = LLVMBuildXor(w->unit->builder, w->mask.rows[row],
+                                             full_mask(w, above.rows[row]), "");
+    }
     if (arrival->flag)
         open_guard(walker, node, read_variable(w->unit, arrival->flag));
     else if (w->mask.may_be_empty && walker->is_guarded[node->order])
@@ -229,6 +293,7 @@ static void enter_loop(struct walker *walker, const struct node *header) {
     struct block_state *state = &walker->states[header->order];
     bool is_divergent = w->shapes->loops[header->loop->number].is_divergent;
     state->mask_on_entry = w->mask;
+    state->usual_exit = usual_exit(w->shapes, header->loop);
     expect_children(walker, header, true);
     start_lane_counts(w, header);
     LLVMValueRef live[MAX_ROWS] = {0};
@@ -259,10 +324,8 @@ static void close_scopes(struct walker *walker, unsigned order) {
     }
 }
 
-static void widen_block(struct walker *walker, const struct node *node) {
+static void widen_entered(struct walker *walker, const struct node *node) {
     struct widener *w = walker->w;
-    close_scopes(walker, node->order);
-    enter_block(walker, node);
     if (is_header(node)) enter_loop(walker, node);
     walker->states[node->order].mask = w->mask;
     read_phis(walker, node);
@@ -277,6 +340,50 @@ static void widen_block(struct walker *walker, const struct node *node) {
         else
             widen_instruction(w, inst);
     }
+}
+
+static void widen_block(struct walker *walker, const struct node *node);
+
+/* Writes the block and what it dominates once more, with no mask, for when all lanes come. */
+static void open_unmasked_way(struct walker *walker, const struct node *node) {
+    struct widener *w = walker->w;
+    const struct cfg *cfg = w->shapes->cfg;
+    LLVMValueRef all = w->mask.rows[0];
+    for (unsigned row = 1; row < w->gang.rows; row++)
+        all = LLVMBuildAnd(w->unit->builder, all, w->mask.rows[row], "");
+    struct conditional agree = begin_if(w->unit, build_all(w->unit, all), LIKELY);
+    struct walker copy = *walker;
+    copy.scopes.count = copy.scopes.capacity = 0;
+    copy.is_copy = true;
+    copy.states = new_array(w->arena, struct block_state, cfg->nodes.count);
+    memcpy(copy.states, walker->states, cfg->nodes.count * sizeof *copy.states);
+    struct mask mask = w->mask;
+    w->mask = (struct mask){0};
+    widen_entered(&copy, node);
+    for (unsigned order = node->order + 1; order < node->subtree_end; order++)
+        widen_block(&copy, cfg->nodes.at[order]);
+    close_scopes(&copy, node->subtree_end);
+
+    for (unsigned order = node->order; order < node->subtree_end; order++)
+        for_each_in_block (inst, cfg->nodes.at[order]->block) {
+            map_set(&w->wides, inst, NULL);
+            map_set(&w->lane_counts, inst, NULL);
+        }
+    w->mask = mask;
+    begin_else(w->unit, &agree);
+    push(w->arena, walker->scopes, {.end = node->subtree_end, .guard = agree});
+}
+
+static void widen_block(struct walker *walker, const struct node *node) {
+    struct widener *w = walker->w;
+    close_scopes(walker, node->order);
+    enter_block(walker, node);
+    if (!walker->is_copy && !w->mask.is_entry && w->mask.rows[0] &&
+        walker->unmasked_ways < MOST_UNMASKED_WAYS && wants_unmasked_way(w, node)) {
+        walker->unmasked_ways++;
+        open_unmasked_way(walker, node);
+    }
+    widen_entered(walker, node);
 }
 
 LLVMValueRef widen_function(struct workshop *workshop, const struct instance *instance,

@@ -3,7 +3,14 @@
 
 #include <stdlib.h>
 
-enum { DIVISION_COST = 8, GATHER_COST = 16, PER_LANE_COST = 32, ROUNDS = 8, DEEPEST_WEIGHED = 4 };
+enum {
+    DIVISION_COST = 8,
+    GATHER_COST = 16,
+    NEIGHBOUR_COST = 2,
+    PER_LANE_COST = 32,
+    ROUNDS = 8,
+    DEEPEST_WEIGHED = 4
+};
 
 bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
     if (is_plain_access(inst) || builtin_of(inst) || is_hint(inst) || calls_variant(shapes, inst))
@@ -14,6 +21,7 @@ bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
 
 unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst) {
     if (is_hint(inst) || LLVMIsATerminatorInst(inst) || LLVMIsAGetElementPtrInst(inst)) return 0;
+    if (is_gather(shapes, inst) && follows_neighbour(shapes, inst)) return NEIGHBOUR_COST;
     if (is_plain_access(inst))
         return shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING ? GATHER_COST : 1;
     if (runs_per_lane(shapes, inst) || calls_variant(shapes, inst)) return PER_LANE_COST;
@@ -100,7 +108,7 @@ static struct hot_loop describe_loop(const struct shapes *shapes, const struct l
             struct shape shape = shape_of(shapes, address_of(inst));
             hot.loads_columns |= shape.stride && !shape.differs_by_row;
             hot.loads_rows |= shape.kind == SHAPE_UNIFORM && shape.differs_by_row;
-            gathers += is_gather(shapes, inst);
+            gathers += is_gather(shapes, inst) && !follows_neighbour(shapes, inst);
         }
     hot.chases_memory = gathers == 1 && cost <= GATHER_COST + LITTLE_ELSE &&
                         shapes->loops[loop->number].is_divergent;

@@ -1,5 +1,5 @@
-/* A uniform counter that is used after a divergent loop would be broadcast and blended in at every
- * exit. It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
+/* A counter that is used after a divergent loop would be blended in at every exit.
+ * It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
 #include "analysis/induction.h"
 #include "widen/widen.h"
 
@@ -9,8 +9,8 @@ LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi) 
     const struct node *exit = node_of(shapes->cfg, exit_phi);
     for (unsigned i = 1; i < operand_count(exit_phi); i++)
         if (operand(exit_phi, i) != counter) return NULL;
-    if (!follows_loop(exit) || !is_uniform(shape_of(shapes, counter)) ||
-        is_scalar_shape(shape_of(shapes, exit_phi)) || !has_vector_form(LLVMTypeOf(counter)))
+    if (!follows_loop(exit) || is_scalar_shape(shape_of(shapes, exit_phi)) ||
+        !has_vector_form(LLVMTypeOf(counter)))
         return NULL;
     return read_counter(shapes->cfg, counter, &first, &step) &&
                    node_of(shapes->cfg, counter) == exit->parent

@@ -32,6 +32,24 @@ static bool is_coherent(const struct node *node) {
     return LLVMIsAICmpInst(condition) && builtin_of(operand(condition, 0)) == BUILTIN_COHERENT;
 }
 
+bool wants_unmasked_way(const struct widener *w, const struct node *node) {
+    enum { LARGEST_COPIED = 1000 };
+    if (node->predecessors.count != 1 || !w->shapes->blocks[node->order].is_partial ||
+        !is_coherent(node))
+        return false;
+    unsigned size = 0;
+    bool needs_masks = false;
+    for (unsigned order = node->order; order < node->subtree_end; order++)
+        for_each_in_block (inst, w->shapes->cfg->nodes.at[order]->block) {
+            if (++size > LARGEST_COPIED || LLVMIsAAllocaInst(inst) || LLVMIsAReturnInst(inst) ||
+                is_foreach_call(inst))
+                return false;
+            needs_masks |= (may_read(inst) || has_side_effects(inst)) &&
+                           !has_uniform_operands(w->shapes, inst);
+        }
+    return needs_masks;
+}
+
 const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded) {
     const struct cfg *cfg = w->shapes->cfg;
     enum likelihood *likelihoods = new_array(w->arena, enum likelihood, cfg->nodes.count);

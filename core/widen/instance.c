@@ -61,8 +61,10 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
         watch_foreach(unit, *loop, instance->shapes);
         optimise_inner_loops(unit, *loop);
         if (!(*loop)->is_serial) mark_summands(unit, *loop);
-        specialise_interior(unit, *loop);
-        unroll_row_walks(unit, *loop);
+        if (!refill_lanes(unit, *loop)) {
+            specialise_interior(unit, *loop);
+            unroll_row_walks(unit, *loop);
+        }
         narrow_arithmetic(unit, (*loop)->body);
         map_set(&instance->loops, (*loop)->call, *loop);
     }

@@ -75,6 +75,8 @@ struct neighbour {
     unsigned number;
 };
 typedef ARRAY_OF(struct neighbour) neighbour_list;
+/* Whether the gather will come from a chunk that an earlier one loads. */
+bool follows_neighbour(const struct shapes *shapes, LLVMValueRef load);
 void sort_neighbours(neighbour_list loads);
 /* `loads` are sorted, and `places` is where their offset is 0. */
 void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered places,

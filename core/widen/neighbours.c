@@ -13,6 +13,27 @@ struct chunk {
     unsigned count;
 };
 
+bool follows_neighbour(const struct shapes *shapes, LLVMValueRef load) {
+    enum { FARTHEST = 48, MOST_COMPARED = 3 };
+    struct arena scratch = {0};
+    struct address_reader reader = {shapes->unit, &scratch, .is_lenient = false};
+    LLVMValueRef inst = load, pointer = underlying_pointer(address_of(load));
+    bool found = false;
+    for (unsigned step = 0, compared = 0; !found && step < FARTHEST && compared < MOST_COMPARED;
+         step++) {
+        inst = LLVMGetPreviousInstruction(inst);
+        if (!inst || has_side_effects(inst)) break;
+        if (!LLVMIsALoadInst(inst) || underlying_pointer(address_of(inst)) != pointer) continue;
+        compared++;
+        struct address own = read_address(&reader, address_of(load)),
+                       other = read_address(&reader, address_of(inst));
+        found = same_terms(own.terms, other.terms) &&
+                own.offset / LARGEST_CHUNK == other.offset / LARGEST_CHUNK;
+    }
+    arena_free(&scratch);
+    return found;
+}
+
 static int by_offset(const void *a, const void *b) {
     const struct neighbour *first = a, *second = b;
     if (first->offset != second->offset) return first->offset < second->offset ? -1 : 1;

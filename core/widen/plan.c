@@ -125,7 +125,8 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
     if (rows > 1 && rows <= MAX_ROWS && !needs_one_row(unit, loop) && !profile->hot.chases_memory &&
         !runs_mostly_per_lane(profile))
         return (struct plan){{row, rows}, .layout = ROWS_IN_LINE};
-    return (struct plan){{MIN(row * power_of_two_up_to(rows),
+    /* A register too many costs less than one too few. */
+    return (struct plan){{MIN(row * power_of_two_up_to(rows + (rows == 3)),
                               loop_observes_lanes(loop) ? LARGEST_OBSERVING_GANG : MAX_LANES),
                           1},
                          .layout = ONE_ROW};
@@ -180,6 +181,8 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
                                !is_mostly_masked ||
                                (profile.hot.loads_columns && profile.size < LARGEST_CODE);
         plan.cost = profile.weighted;
+        if (loop->hands_out_iterations)
+            plan.whole.lanes = MIN(plan.whole.lanes, LARGEST_OBSERVING_GANG);
     }
     arena_free(&scratch);
     return plan;

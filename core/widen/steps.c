@@ -248,6 +248,24 @@ static LLVMValueRef stop_at_edge(const struct stepper *stepper, LLVMValueRef col
     return read_variable(unit, result);
 }
 
+/* Such a body counts its iterations in 32 bits. */
+static void run_handing_out(struct stepper *stepper) {
+    enum { MOST_AT_ONCE = 1 << 30 };
+    const struct run *run = stepper->run;
+    struct unit *unit = run->unit;
+    struct counted_loop batches = begin_count(unit, stepper->area.left, stepper->area.right);
+    LLVMValueRef count =
+        build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, batches.index),
+                      const_i64(unit, MOST_AT_ONCE));
+    stepper->arguments[BODY_X].rows = &(struct row){.scalar = index_at(run, false, batches.index)};
+    stepper->arguments[BODY_Y].rows =
+        &(struct row){.scalar = LLVMBuildTruncOrBitCast(unit->builder, count,
+                                                        LLVMTypeOf(argument(run, BODY_Y0)), "")};
+    widen_function(run->workshop, &stepper->body, run->plan.whole, stepper->arguments,
+                   (struct mask){0});
+    end_count(unit, batches, MOST_AT_ONCE);
+}
+
 /* After a step that fails a test, whole steps are tried again. */
 static void run_band(struct stepper *stepper) {
     const struct run *run = stepper->run;
@@ -293,7 +311,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
 
     struct counted_loop bands = begin_count(unit, area.top, area.bottom);
     stepper.row = bands.index;
-    run_band(&stepper);
+    (loop->hands_out_iterations ? run_handing_out : run_band)(&stepper);
     end_count(unit, bands, step_height(&run->plan));
     arena_free(&scratch);
     return merge_lanes(unit, loop, copies, gang);

@@ -80,6 +80,9 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
 /* guards.c: by a block's order, whether to jump over it when no lane comes. */
 const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded);
 
+/* Whether the lanes mostly agree on coming to the block, and masks would slow it down. */
+bool wants_unmasked_way(const struct widener *w, const struct node *node);
+
 /* What the source says of the one edge into a block. */
 enum likelihood likelihood_into(struct unit *unit, const struct node *node);
 
@@ -127,6 +130,8 @@ void widen_linear(struct widener *w, LLVMValueRef inst, struct row *result, unsi
 bool has_vector_operation(LLVMValueRef inst);
 LLVMValueRef widen_operation(struct widener *w, LLVMValueRef inst, unsigned row);
 bool is_lanewise_call(LLVMValueRef call);
+/* refill.c. Returns whether it has changed the body. */
+bool refill_lanes(struct unit *unit, struct foreach *loop);
 /* summands.c */
 void mark_summands(struct unit *unit, const struct foreach *loop);
 bool widen_sum(struct widener *w, LLVMValueRef sum);

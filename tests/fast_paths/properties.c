@@ -71,6 +71,44 @@ __spmd void count(int n, const float *x, int *out) {
     }
 }
 
+// CHECK-LABEL: {{^}}own_rows.lockstep
+// CHECK: vinsertf128 $1, {{.*}}(%r
+// CHECK: vunpcklps
+__spmd void own_rows(int n, int width, const float *matrix, float *out) {
+    foreach (i, 0, n) {
+        float sum = 0;
+        for (int k = 0; k < width; k++) sum += matrix[i * width + k];
+        out[i] = sum;
+    }
+}
+
+// CHECK-LABEL: {{^}}flat_index.lockstep
+// CHECK-NOT: {{vinsertps|vextractps}}
+__spmd void flat_index(int n, int width, const float *in, float *out) {
+    foreach (i, 0, n) {
+        int y = i / width, x = i % width;
+        out[y * width + x] = in[(y + 1) * width + x];
+    }
+}
+
+// CHECK-LABEL: {{^}}refilled.lockstep
+// CHECK: popcnt
+__spmd void refilled(int n, const uint32_t *seeds, int *out) {
+    foreach (i, 0, n) {
+        int steps = 0;
+        for (uint32_t state = seeds[i]; state >> 24; steps++) state = state * 69069 + 1;
+        out[i] = steps;
+    }
+}
+
+// CHECK-LABEL: {{^}}agreeing.lockstep
+// CHECK-DAG: {{vmovups|vaddps}} {{.*}}(%rdx
+// CHECK-DAG: vmaskmovps {{.*}}(%rdx
+__spmd void agreeing(const int *flags, float *out, const float *in) {
+    foreach (i, 0, 1024)
+        if (ls_coherent(flags[i])) out[i] = in[i] + 1;
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

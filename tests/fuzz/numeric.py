@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from expressions import converted
-from memory import Loop
-from scope import F32, F64, I8, I16, I32, I64, U8, U16, U32, Scope, Type
+from memory import RECORD, Loop
+from scope import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Scope, Type
 from tree import Node, Text, code, joined
 
 LIMIT = 2**31 - 1
@@ -147,8 +147,64 @@ def search(scope: Scope, loop: Loop) -> Source:
     return lambda: Number(low, 0, 70)
 
 
+def own_row(scope: Scope, loop: Loop) -> Source:
+    """Each iteration reads along a row, which ends where the array does."""
+    type, total, step = scope.pick(ELEMENTS), scope.name("row"), scope.pick([1, 1, 1, 2, 3])
+    length = scope.pick(["q", "q", "16", "37"])
+    name = loop.array(scope, "IN", type, f"n * {length}")
+    start = f"(int){loop.at} * {length}"
+    end, first = f"{start} + {length}", scope.pick([start, f"{start} + (int)({loop.at} * 7 % 23)"])
+    head = scope.pick(
+        [f"int k = {first}; k < {end}; k += {step}", f"long k = {end} - 1; k >= {first}; k--"]
+    )
+    element = as_number(f"{name}[k]", type).text
+    loop.first.append(code(f"unsigned {total} = 0;\nfor ({head}) {total} = {total} * 3 + $;", element))
+    return lambda: as_number(total, U32)
+
+
+def gathered_fields(scope: Scope, loop: Loop) -> Source:
+    order = loop.array(scope, "SHUFFLED", I32, "n")
+    place = scope.pick([f"{order}[{loop.at}]", loop.at])
+    if scope.chance(0.5):
+        name = loop.array(scope, "IN", RECORD.name, "n")
+        fields = {"d": F64, "x": F32, "k": I32, "pair[1]": U8, "c": I8, "b": U8, "s": U16, "t": U16}
+        forms = [(f"{name}[{place}].{field}", type) for field, type in fields.items()]
+    else:
+        type, parts = scope.pick(ELEMENTS), scope.pick([2, 3, 4, 5, 9, 16, 20])
+        name = loop.array(scope, "IN", type, f"n * {parts}")
+        forms = [(f"{name}[{place} * {parts} + {part}]", type) for part in range(parts)]
+    return lambda: as_number(*scope.pick(forms))
+
+
+def flat_index(scope: Scope, loop: Loop) -> Source:
+    type, index = scope.pick(ELEMENTS), scope.pick([I32, I32, U32, U64])
+    name, y, x = loop.array(scope, "IN", type, "n + width + 1"), scope.name("y"), scope.name("x")
+    at = f"({index}){loop.at}"
+    loop.first.append(f"{index} {y} = {at} / width, {x} = {at} % width;")
+    forms = [f"{y} * width + {x}", f"({y} + 1) * width + {x} + 1", f"{x} + width * {y}", x, y]
+    return lambda: as_number(f"{name}[{scope.pick(forms)}]", type)
+
+
+def random_walk(scope: Scope, loop: Loop) -> Source:
+    state, steps, seeds = scope.name("state"), scope.name("steps"), loop.array(scope, "IN", U32, "n")
+    advance = f"{state} = {state} * 1664525 + 1013904223"
+    goes_on = f"{state} >> 24 > {scope.pick([3, 20, 128])}"
+    work = scope.pick([f"{steps}++", f"{steps} += {state} >> 30", f"{steps} += {seeds}[{state} % n] & 3"])
+    walk = scope.pick(
+        [
+            f"do {{ {advance}; {work}; }} while ({goes_on});",
+            f"for (int k = 0; k < q; k++) {{ {advance}; if (!({goes_on})) break; {work}; }}",
+            f"while ({advance}, {goes_on}) {{ if ({state} % 97 == 0) {{ {steps} ^= 5; break; }} {work}; }}",
+        ]
+    )
+    around = scope.pick(["", "", f"if ({state} & 256)", "for (int s = 0; s < q % 5; s++)"])
+    loop.first.append(f"uint32_t {state} = {seeds}[{loop.at}], {steps} = 0;\n{around} {{ {walk} {steps} += 2; }}")
+    return lambda: as_number(scope.pick([steps, steps, state]), U32)
+
+
 def numeric_body(scope: Scope, loop: Loop) -> Node:
     makers = {channels: 5, window: 4, resampled: 2, dot_product: 2, search: 1}
+    makers |= {own_row: 2, gathered_fields: 3, flat_index: 1, random_walk: 2}
     sources = [scope.pick_maker(makers)(scope, loop) for _ in range(scope.number(1, 2))]
     type, parts = scope.pick(ELEMENTS), scope.pick([1, 1, 1, 1, 2, 3, 4])
     name = loop.array(scope, "OUT", type, f"n * {parts}")
@@ -166,5 +222,6 @@ def numeric_body(scope: Scope, loop: Loop) -> Node:
         code(form, result(scope.number(1, 4 - len(forms) // 2))).or_else("") for form in forms
     )
     if scope.chance(0.3) or loop.before:
-        stores = code("if ($ > $) {\n$\n}", result(1), result(0), stores).or_else(stores)
+        test = code(scope.pick(["$ > $", "ls_coherent($ > $)"]), result(1), result(0))
+        stores = code("if ($) {\n$\n}", test, stores).or_else(stores)
     return code("{\n$\n$\n}", joined(loop.first), stores)

@@ -51,7 +51,7 @@ def block(scope: Scope) -> Node:
 def test(scope: Scope) -> Node:
     """The condition of a branch, on which lanes agree now and then."""
     made = condition(scope.steady(scope.chance(0.3)))
-    return code("ls_coherent($)", made).or_else(made) if scope.chance(0.05) else made
+    return code("ls_coherent($)", made).or_else(made) if scope.chance(0.1) else made
 
 
 def assignment(scope: Scope) -> Node | None:

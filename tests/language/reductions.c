@@ -338,3 +338,9 @@ TRIAL(calls_that_are_skipped_once_false) {
     foreach (i, 0, n) all = all && rand() % 50;
     return all + 2 * (rand() % 1000);
 }
+
+TRIAL(fmin_from_a_nan) {
+    float low = n % 2 ? NAN : real[0];
+    foreach (i, 0, n) low = fminf(low, in[i] > 50 ? real[i] : NAN);
+    return isnan(low) ? 99 : low;
+}
