@@ -130,7 +130,8 @@ string module_writer::address_of(tree object) {
 }
 
 void module_writer::write_variable(const string &name, tree decl) {
-    bool is_private = is_private_constant(decl) || (is_library && !DECL_EXTERNAL(decl));
+    bool is_private =
+        is_private_constant(decl) || (is_library && TREE_READONLY(decl) && !DECL_EXTERNAL(decl));
     tree initial = is_private ? DECL_INITIAL(decl) : ctor_for_folding(decl);
     std::optional<string> contents;
     if (is_private || (initial != error_mark_node && !DECL_THREAD_LOCAL_P(decl)))

@@ -10,7 +10,8 @@ namespace lockstep {
 
 class module_writer {
   public:
-    /* A library stands alone: it defines the file's own symbols, which the host defines otherwise.
+    /* A library stands alone: it defines its functions and constants, which the host defines
+     * otherwise.
      */
     explicit module_writer(selection &selected, bool is_library = false)
         : selected(selected), locations(metadata), is_library(is_library) {}
