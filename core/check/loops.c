@@ -83,10 +83,11 @@ static void watch_call(struct watch *watch, const struct shapes *shapes, LLVMVal
         LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)) ||
         LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee)) {
         if (writes) watch_unseen_call(watch->unit, call);
-        /* Else, a result that the lanes share must not come to vary. */
-    } else if (writes || !watch->runs_in_lanes || !has_uniform_operands(shapes, call)) {
-        call_copy(watch, call, iteration);
+        return;
     }
+    /* A result that the lanes share must not come to vary. */
+    if (writes || !watch->runs_in_lanes || !has_uniform_operands(shapes, call))
+        call_copy(watch, call, iteration);
 }
 
 static LLVMValueRef build_size_of_local(struct unit *unit, LLVMValueRef local) {

@@ -84,8 +84,7 @@ static void explain_repeated(const struct shapes *shapes, LLVMValueRef inst) {
                          "side effects");
 }
 
-/* The first write of a local, if each stores one value for all lanes, at one place, in all lanes.
- */
+/* The first write of a local, if in each of them all lanes store one value at one place. */
 static LLVMValueRef only_uniform_writes(const struct shapes *shapes, const struct local *local) {
     LLVMValueRef first = NULL;
     for_each (use, local->uses) {
