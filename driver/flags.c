@@ -43,6 +43,15 @@ static bool has_any(char **command, const char *const *flags) {
 
 #define HAS_ANY(command, ...) has_any(command, (const char *const[]){__VA_ARGS__, NULL})
 
+/* The compiler may come after a launcher, such as ccache. */
+static bool is_gcc(char **command) {
+    for (char **word = command; *word && **word != '-'; word++) {
+        if (strstr(basename(*word), "clang")) return false;
+        if (strstr(basename(*word), "gcc") || strstr(basename(*word), "-linux-")) return true;
+    }
+    return false;
+}
+
 void add_link_flags(struct arena *arena, word_list *words, const char *prefix, char **command) {
     const char *foreign = foreign_architecture(arena, command);
     char *folder = foreign ? arena_printf(arena, "%s/lib/lockstep/%s", prefix, foreign)
@@ -54,9 +63,9 @@ void add_link_flags(struct arena *arena, word_list *words, const char *prefix, c
                      arena_printf(arena, "-rpath=%s", folder), "-Wl,--push-state,--as-needed",
                      "-llockstep"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) push(arena, *words, flags[i]);
-    /* Neither an archive nor a linker with a sysroot finds libgomp by itself. Elsewhere it would
-     * take the calls that the application means for another OpenMP runtime. */
-    if ((foreign || HAS_ANY(command, "-static", "-static-pie")) &&
+    /* Neither an archive nor a linker with a sysroot finds libgomp by itself, and conda's GCC has
+     * one. Under Clang it would take the calls that the application means for libomp. */
+    if ((foreign || is_gcc(command) || HAS_ANY(command, "-static", "-static-pie")) &&
         !HAS_ANY(command, "-fopenmp", "-fopenmp=libomp"))
         push(arena, *words, "-lgomp");
     push(arena, *words, "-Wl,--pop-state");

@@ -25,6 +25,10 @@
  * RUN: %compile -DTASKS -static %s -o %t && %t | FileCheck %s --check-prefix=TASKS
  * TASKS: 42 6
  *
+ * GCC's linker may have a sysroot, and then needs libgomp named. Clang has a runtime of its own.
+ * RUN: lockstep libs ccache x86_64-conda-linux-gnu-cc | grep -e -lgomp
+ * RUN: lockstep libs clang-22 | not grep -e -lgomp
+ *
  * An installation works wherever it is moved to, through a link, and with the printed flags.
  * RUN: rm -rf %t.dir && cmake --install %build --prefix %t.dir/first > /dev/null
  * RUN: mv %t.dir/first "%t.dir/a, é" && ln -s "%t.dir/a, é/bin/lockstep" %t.dir/link
