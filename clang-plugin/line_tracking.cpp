@@ -22,14 +22,15 @@ void LineTracking::withhold_from(clang::FunctionDecl *function) {
     if (preprocessor.TUKind != clang::TU_Complete || !function->doesThisDeclarationHaveABody() ||
         function->hasAttr<clang::NoDebugAttr>())
         return;
-    // Clang emits such a function at once, and the others at the end of the file.
+    // Clang emits such a function at once, and the others at the end of the file. A C99 inline one
+    // it emits as soon as it is declared `extern`.
     clang::ASTContext &context = function->getASTContext();
-    if (!context.DeclMustBeEmitted(function))
-        deferred.push_back(function);
-    else if (expects_annotations())
-        return;
-    else
+    bool is_due = context.DeclMustBeEmitted(function);
+    if ((is_due || function->isExternallyVisible()) && expects_annotations()) return;
+    if (is_due)
         emitted = function;
+    else
+        deferred.push_back(function);
     function->addAttr(clang::NoDebugAttr::CreateImplicit(context));
 }
 

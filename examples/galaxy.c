@@ -1,9 +1,10 @@
 /* One kernel for the CPU and for a GPU: the pull of gravity on each star of a galaxy, from all the
  * others. It runs on each device named, and checks the result against plain C.
  *
- *     lockstep gcc -O2 galaxy.c -o galaxy -lm && ./galaxy cpu cuda
+ *     lockstep gcc -O2 galaxy.c -o galaxy -lm && ./galaxy
  *
- * With no argument it takes a GPU if there is one. Building needs neither a GPU nor a toolkit. */
+ * With no argument it takes a GPU if there is one; `./galaxy cpu cuda` tries both. Building needs
+ * neither a GPU nor a toolkit. */
 #include <lockstep.h>
 #include <math.h>
 #include <stdbool.h>

@@ -15,6 +15,14 @@ static void shift(int *a, int i) { a[i] = a[i - 1] * 3; }
 
 #include <lockstep.h>
 
+// STATIC-DAG: early_callees.c:[[#@LINE+1]]:{{[0-9]+}}: error: this writes memory
+inline void shift_inline(int *a, int i) { a[i] = a[i - 3] * 3; }
+extern void shift_inline(int *a, int i);
+
+void inlined(int n, int *a) {
+    foreach (i, 3, n) shift_inline(a, i);
+}
+
 void near(int n, int *a) {
     foreach (i, 1, n) shift(a, i);
 }
