@@ -5,9 +5,7 @@
 void set_provenance(struct unit *unit, LLVMValueRef access, struct provenance provenance) {
     LLVMMetadataRef parts[] = {LLVMValueAsMetadata(const_i32(unit, provenance.pointer)),
                                LLVMValueAsMetadata(const_i32(unit, provenance.motion))};
-    LLVMSetMetadata(access, metadata_kind(unit, KIND),
-                    LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, parts,
-                                                                            COUNT_OF(parts))));
+    set_list_metadata(unit, access, KIND, parts, COUNT_OF(parts));
 }
 
 bool read_provenance(const struct unit *unit, LLVMValueRef access, struct provenance *provenance) {
@@ -17,9 +15,4 @@ bool read_provenance(const struct unit *unit, LLVMValueRef access, struct proven
     *provenance =
         (struct provenance){LLVMConstIntGetZExtValue(parts[0]), LLVMConstIntGetZExtValue(parts[1])};
     return true;
-}
-
-bool same_provenance(const struct unit *unit, LLVMValueRef a, LLVMValueRef b) {
-    return LLVMGetMetadata(a, metadata_kind(unit, KIND)) ==
-           LLVMGetMetadata(b, metadata_kind(unit, KIND));
 }

@@ -13,6 +13,5 @@ struct provenance {
 void set_provenance(struct unit *unit, LLVMValueRef access, struct provenance provenance);
 /* Returns whether it has any. */
 bool read_provenance(const struct unit *unit, LLVMValueRef access, struct provenance *provenance);
-bool same_provenance(const struct unit *unit, LLVMValueRef a, LLVMValueRef b);
 
 #endif

@@ -1,25 +1,37 @@
-/* Let the stores of a struct's fields wait for each other, past accesses through other pointers.
- * In "q[2 * i] = p[2 * i]; q[2 * i + 1] = p[2 * i + 1]" that needs the second load not to read what
- * the first store wrote. The loop test sees to it, and marks tell the widener so. */
+/* Let stores wait for each other, and loads be hoisted or reused, past accesses through other
+ * pointers. In "q[2 * i] = p[2 * i]; q[2 * i + 1] = p[2 * i + 1]" that needs the second load not to
+ * read what the first store wrote. Between iterations, the foreach promises that. Within one, the
+ * loop test sees to it, and marks tell the widener and LLVM so. */
 #include "analysis/provenance.h"
-#include "loops/test.h"
+#include "loops/distances.h"
+
+#include <stdlib.h>
 
 enum { MOST_PAIRS = 64 };
 
 static bool has_known_range(struct sharing *sharing, const struct family *family) {
     if (family->is_irregular || family->has_irregular_rows) return false;
-    struct induction counter;
-    for_each (term, family->inner_terms)
-        if (term->count != 1 || !is_bounded_counter(sharing, term->factors[0].value, &counter) ||
-            depends_on_row(sharing, counter.first) || depends_on_row(sharing, counter.limit))
-            return false;
-    return true;
+    struct spread spread = {0};
+    add_to_spread(sharing, &spread, family, 1, family);
+    for_each (jump, spread.jumps)
+        if (!jump->is_bounded) return false;
+    return !spread.opaque.count && !spread.suspect.count && !spread_mentions_row(sharing, &spread);
 }
 
-static bool stores_fields(const struct family *family) {
+static const struct loop *loop_around(const struct sharing *sharing, const struct access *access) {
+    return node_of(sharing->shapes->cfg, access->inst)->loop;
+}
+
+/* Those of a struct's fields or along a row can be merged, and one that an inner loop repeats can
+ * be left until after it. */
+static bool stores_can_wait(const struct sharing *sharing, const struct family *family) {
+    if (!family->has_store || !family->x_terms.count) return false;
     int64_t stride;
-    return family->has_store && has_constant_stride(family->x_terms, &stride) &&
-           stride > family->accesses.at[0].bytes;
+    bool is_spaced = !has_constant_stride(family->x_terms, &stride) ||
+                     llabs(stride) > family->accesses.at[0].bytes;
+    return loop_around(sharing, family->accesses.at)
+               ? is_spaced || !family->inner_terms.count
+               : is_spaced && family->high - family->low > family->accesses.at[0].bytes;
 }
 
 static bool may_start_before_end(const struct sharing *sharing, const struct family *a,
@@ -38,8 +50,48 @@ static bool move_alike(const struct family *a, const struct family *b) {
     return same_terms(a->x_terms, b->x_terms) && same_terms(a->y_terms, b->y_terms);
 }
 
-static bool may_be_in_place(const struct family *a, const struct family *b) {
-    return move_alike(a, b) && same_terms(a->fixed_terms, b->fixed_terms);
+static bool reads_what_is_stored(const struct sharing *sharing, const struct family *stores,
+                                 const struct family *loads) {
+    for_each (store, stores->accesses)
+        for_each (load, loads->accesses)
+            if (store->is_store && !load->is_store && store->offset == load->offset &&
+                !loads->inner_terms.count &&
+                may_come_before(sharing->shapes->cfg, store->inst, load->inst))
+                return true;
+    return false;
+}
+
+/* Whether a call with the two pointers equal makes sense, and so must stay fast. */
+static bool may_be_in_place(const struct sharing *sharing, const struct family *a,
+                            const struct family *b) {
+    return a == b || (move_alike(a, b) && same_terms(a->fixed_terms, b->fixed_terms) &&
+                      same_terms(a->inner_terms, b->inner_terms) &&
+                      !reads_what_is_stored(sharing, a, b) && !reads_what_is_stored(sharing, b, a));
+}
+
+struct separator {
+    struct sharing *sharing;
+    struct test *test;
+    family_list families;
+    struct provenance *marks;
+    /* Of the body as a tile. */
+    const struct shapes *tiled;
+};
+
+/* No iteration may write what another reads, so such memory needs no test. */
+static LLVMValueRef is_read_alone(const struct separator *separator, const struct family *family) {
+    struct test *test = separator->test;
+    struct unit *unit = separator->sharing->unit;
+    bool is_shared =
+        !family->has_store &&
+        (!family->x_terms.count || (!family->y_terms.count && is_2d(separator->sharing->loop)));
+    for_each (access, family->accesses)
+        is_shared &=
+            has_entry_lanes(separator->tiled, node_of(separator->tiled->cfg, access->inst));
+    unsigned first = family->x_terms.count ? TEST_Y_FIRST : TEST_X_FIRST;
+    return is_shared ? LLVMBuildICmp(unit->builder, LLVMIntEQ, given(test, first),
+                                     given(test, first + 1), "")
+                     : const_bool(unit, true);
 }
 
 static struct interval add_difference(struct test *test, struct interval sum, polynomial a,
@@ -47,54 +99,87 @@ static struct interval add_difference(struct test *test, struct interval sum, po
     return add_range(test, add_range(test, sum, b, 1), a, -1);
 }
 
-static void test_pair(struct test *test, const struct family *a, const struct family *b) {
+static void test_pair(struct separator *separator, const struct family *a, const struct family *b,
+                      bool allows_equal) {
+    struct test *test = separator->test;
+    struct sharing *sharing = separator->sharing;
+    resume_test(test, sharing);
     LLVMValueRef bases = binary(test, LLVMSub, range_of(test, (struct factor){b->base, false}).low,
                                 range_of(test, (struct factor){a->base, false}).low);
     struct interval distance = add_difference(test, point(bases), a->fixed_terms, b->fixed_terms);
-    distance = add_difference(test, distance, a->inner_terms, b->inner_terms);
     if (!move_alike(a, b)) {
         distance = add_difference(test, distance, a->x_terms, b->x_terms);
         distance = add_difference(test, distance, a->y_terms, b->y_terms);
     }
-    LLVMValueRef meets =
-        binary(test, LLVMAnd, less(test, number(test, a->low - b->high), distance.high),
-               less(test, distance.low, number(test, a->high - b->low)));
-    if (may_be_in_place(a, b))
-        meets = binary(test, LLVMAnd, meets,
-                       LLVMBuildIsNotNull(test->sharing->unit->builder, bases, ""));
-    fail_if(test, meets);
+    struct spread spread = {0};
+    add_to_spread(sharing, &spread, b, 1, b);
+    add_to_spread(sharing, &spread, a, -1, a);
+    LLVMValueRef applies = allows_equal ? LLVMBuildIsNotNull(sharing->unit->builder, bases, "")
+                                        : binary(test, LLVMAnd, is_read_alone(separator, a),
+                                                 is_read_alone(separator, b));
+    fail_if_within(test, distance, &spread,
+                   (struct window){{number(test, a->low - b->high), number(test, a->high - b->low)},
+                                   applies,
+                                   number(test, 0)});
 }
 
-static void mark_family(struct unit *unit, family_list families, const struct family *family) {
-    struct provenance provenance = {0};
-    while (families.at[provenance.pointer]->relatives != family->relatives) provenance.pointer++;
-    while (!may_be_in_place(families.at[provenance.motion], family)) provenance.motion++;
-    for_each (access, family->accesses) set_provenance(unit, access->inst, provenance);
+static void mark_families(const struct separator *separator) {
+    struct unit *unit = separator->sharing->unit;
+    family_list families = separator->families;
+    LLVMMetadataRef domain = self_naming_node(unit, NULL), scopes[MOST_PAIRS], others[MOST_PAIRS];
+    for (unsigned i = 0; i < families.count; i++) scopes[i] = self_naming_node(unit, domain);
+    for (unsigned i = 0; i < families.count; i++) {
+        unsigned count = 0;
+        for (unsigned k = 0; k < families.count; k++)
+            if (separator->marks[k].pointer != separator->marks[i].pointer &&
+                separator->marks[k].motion != separator->marks[i].motion &&
+                (families.at[i]->has_store || families.at[k]->has_store))
+                others[count++] = scopes[k];
+        for_each (access, families.at[i]->accesses) {
+            set_provenance(unit, access->inst, separator->marks[i]);
+            set_list_metadata(unit, access->inst, "alias.scope", &scopes[i], 1);
+            set_list_metadata(unit, access->inst, "noalias", others, count);
+        }
+        separator->sharing->loop->has_scopes |= count;
+    }
 }
 
-void keep_pointers_apart(struct sharing *sharing, struct test *loop_test) {
-    family_list known = {0}, stores = {0}, involved = {0};
+static family_list involved_families(struct sharing *sharing) {
+    family_list known = {0}, involved = {0};
+    uint64_t stores = 0;
     for_each (family, sharing->families) {
         if (!has_known_range(sharing, *family)) continue;
         push(sharing->arena, known, *family);
-        if (stores_fields(*family)) push(sharing->arena, stores, *family);
+        stores += stores_can_wait(sharing, *family);
     }
-    if ((uint64_t)stores.count * known.count > MOST_PAIRS) return;
+    if (!stores || stores * known.count > MOST_PAIRS) return involved;
     for_each (family, known) {
         bool is_involved = false;
         for_each (other, known)
-            is_involved |= (stores_fields(*family) || stores_fields(*other)) &&
-                           alternate(sharing, *family, *other);
+            is_involved |=
+                (stores_can_wait(sharing, *family) || stores_can_wait(sharing, *other)) &&
+                alternate(sharing, *family, *other);
         if (is_involved) push(sharing->arena, involved, *family);
     }
-    for_each (later, involved) {
-        mark_family(sharing->unit, involved, *later);
-        for (struct family **earlier = involved.at; earlier < later; earlier++) {
-            if ((*earlier)->relatives == (*later)->relatives ||
-                (!(*earlier)->has_store && !(*later)->has_store))
-                continue;
-            resume_test(loop_test, sharing);
-            test_pair(loop_test, *earlier, *later);
-        }
+    return involved;
+}
+
+void keep_pointers_apart(struct sharing *sharing, struct test *loop_test) {
+    family_list families = involved_families(sharing);
+    if (!families.count) return;
+    struct provenance *marks = new_array(sharing->arena, struct provenance, families.count);
+    struct separator separator = {
+        sharing, loop_test, families, marks,
+        analyse_body(sharing->unit, sharing->arena, sharing->loop, ROWS_AS_TILE)};
+    for (unsigned i = 0; i < families.count; i++) {
+        const struct family *family = families.at[i];
+        while (families.at[marks[i].pointer]->relatives != family->relatives) marks[i].pointer++;
+        while (!may_be_in_place(sharing, families.at[marks[i].motion], family)) marks[i].motion++;
+        marks[i].motion = marks[i].motion == i ? i : marks[marks[i].motion].motion;
+        for (unsigned k = 0; k < i; k++)
+            if (marks[k].pointer != marks[i].pointer &&
+                (families.at[k]->has_store || family->has_store))
+                test_pair(&separator, families.at[k], family, marks[k].motion == marks[i].motion);
     }
+    mark_families(&separator);
 }

@@ -186,8 +186,11 @@ static void check_within_family(struct tests *tests, const struct family *family
     bool is_constant = has_constant_stride(family->x_terms, &stride);
     if (is_constant) check_constant_distances(tests, family, stride);
     /* Lanes that are in different iterations of an inner loop cannot lose each other's updates. */
-    if (!is_parallel(sharing->loop) && is_one_free_update(sharing, family))
-        spread = (struct spread){0};
+    bool is_free = !is_parallel(sharing->loop) && is_one_free_update(sharing, family);
+    if (family->has_load && family->inner_terms.count &&
+        (is_free || !(spread.sweeps.count + spread.jumps.count)))
+        sharing->loop->has_overlapping_updates = true;
+    if (is_free) spread = (struct spread){0};
     if (!spread.sweeps.count && !spread.jumps.count && (is_constant || family->accesses.count == 1))
         return;
     struct test *test = open_test(tests, spread_mentions_row(sharing, &spread) ||

@@ -89,10 +89,8 @@ struct foreach {
     bool has_overlapping_updates;
     /* Nothing tells in which order its iterations run, or how far apart. */
     bool has_free_order;
-    /* The body takes a number of iterations as BODY_Y, and runs them all: see widen/refill.c. */
-    bool hands_out_iterations;
-    /* An inner loop has been unrolled, so that each lane loads a chunk of its own row. */
-    bool walks_rows;
+    /* Some accesses carry alias scopes, which hold within one iteration. */
+    bool has_scopes;
     /* By parameter: it points to an outer array that the loop reads and writes, or to one that is
      * only copied to and from the iterations' own. */
     bool *is_outer_array, *is_copied;
@@ -102,6 +100,15 @@ struct foreach {
     ARRAY_OF(const struct carried *) numbers;
     /* Null, or functions that tell whether lanes would collide: see collisions.c. */
     LLVMValueRef loop_test, step_test;
+    /* See widen/refill.c. Steps go over to this body, if there is one, once the loop that `walk`
+     * heads in the usual body has taken more than `patience` rounds. */
+    struct {
+        LLVMValueRef body;
+        LLVMBasicBlockRef walk;
+        int64_t patience;
+        /* It takes a number of iterations as BODY_Y, and runs them all. */
+        bool hands_out_iterations;
+    } refill;
     /* Null, or a simpler body for steps away from the edges, and the test that a step is not one.
      */
     LLVMValueRef interior_body, edge_test;
@@ -167,7 +174,7 @@ void rewrite_running_sums(struct unit *unit, struct foreach *loop);
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
 void cancel_quotients(struct unit *unit, const struct foreach *loop);
-void unroll_row_walks(struct unit *unit, struct foreach *loop);
+void unroll_row_walks(struct unit *unit, const struct foreach *loop);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */

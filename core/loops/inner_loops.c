@@ -13,7 +13,7 @@ void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
     struct arena scratch = {0};
     bool has_loops = analyse_cfg(&scratch, loop->body)->loops.count;
     arena_free(&scratch);
-    if (!has_loops) return;
+    if (!has_loops && !loop->has_scopes) return;
     run_function_passes(unit, loop->body,
                         "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
     tidy_function(unit, loop->body);

@@ -1,6 +1,6 @@
-/* An inner loop in which each lane reads along a row of its own would gather every element.
- * Unrolled, it reads neighbours, and each lane loads 16 bytes of those at once. Sums keep their
- * order. */
+/* An inner loop in which each lane goes along a row of its own would gather or scatter every
+ * element. Unrolled, it reaches neighbours, and each lane moves 16 bytes of those at once. Sums
+ * keep their order. */
 #include "analysis/address.h"
 #include "analysis/induction.h"
 #include "loops/foreach.h"
@@ -11,9 +11,10 @@
 
 enum { CHUNK_BYTES = 16, LONGEST_UNROLLED = 400 };
 
-/* The bytes by which a scattered load moves in each round; 0 if it is none, or moves otherwise. */
+/* The bytes by which a scattered access moves in each round; 0 if it is none, or moves otherwise.
+ */
 static int64_t pace_of(const struct shapes *shapes, const struct loop *loop, LLVMValueRef inst) {
-    if (!LLVMIsALoadInst(inst) || local_at(shapes, address_of(inst))) return 0;
+    if (!is_plain_access(inst) || local_at(shapes, address_of(inst))) return 0;
     struct shape shape = shape_of(shapes, address_of(inst));
     if (shape.kind != SHAPE_VARYING && llabs(shape.stride) < 2L * CHUNK_BYTES) return 0;
     struct address_reader reader = {shapes->unit, shapes->arena, .is_lenient = false};
@@ -32,7 +33,7 @@ static int64_t pace_of(const struct shapes *shapes, const struct loop *loop, LLV
     return llabs(pace);
 }
 
-/* The loop must be a counted one, whose body is one block that only reads. */
+/* The loop must be a counted one, whose body is one block. */
 static unsigned rounds_to_join(const struct shapes *shapes, const struct loop *loop) {
     if (loop->end != loop->header->order + 2) return 1;
     struct induction counter;
@@ -42,7 +43,7 @@ static unsigned rounds_to_join(const struct shapes *shapes, const struct loop *l
     unsigned rounds = 1, size = 0;
     for (unsigned order = loop->header->order; is_counted && order < loop->end; order++)
         for_each_in_block (inst, shapes->cfg->nodes.at[order]->block) {
-            if (has_side_effects(inst)) return 1;
+            if (has_side_effects(inst) && !is_plain_access(inst)) return 1;
             size++;
             int64_t pace = pace_of(shapes, loop, inst);
             if (pace) rounds = MAX(rounds, CHUNK_BYTES / pace);
@@ -51,8 +52,19 @@ static unsigned rounds_to_join(const struct shapes *shapes, const struct loop *l
     return rounds;
 }
 
-static bool unroll_in(struct unit *unit, const struct shapes *shapes) {
-    bool found = false;
+/* As in "out[i] += x" for each x. LLVM keeps such a sum in a register once the loop is rotated. */
+static bool keeps_storing(const struct shapes *shapes) {
+    for_each (node, shapes->cfg->nodes)
+        for_each_in_block (inst, (*node)->block)
+            if ((*node)->loop && LLVMIsAStoreInst(inst) &&
+                LLVMGetMetadata(inst, metadata_kind(shapes->unit, "noalias")) &&
+                is_steady(shapes->cfg, (*node)->loop, address_of(inst)))
+                return true;
+    return false;
+}
+
+static void unroll_in(struct unit *unit, const struct shapes *shapes) {
+    bool found = keeps_storing(shapes);
     for_each (loop, shapes->cfg->loops) {
         unsigned rounds = rounds_to_join(shapes, *loop);
         if (rounds == 1) continue;
@@ -61,18 +73,20 @@ static bool unroll_in(struct unit *unit, const struct shapes *shapes) {
                       LLVMGetBasicBlockTerminator(shapes->cfg->nodes.at[(*loop)->end - 1]->block),
                       "llvm.loop.unroll.count", const_i32(unit, rounds));
     }
-    if (!found) return false;
-    run_function_passes(unit, shapes->cfg->function,
-                        "loop(loop-rotate),loop-unroll<O1;no-partial;no-peeling;no-runtime;"
-                        "no-upperbound;full-unroll-max=0>");
+    if (!found) return;
+    run_function_passes(
+        unit, shapes->cfg->function,
+        "loop-mssa(loop-rotate,licm),loop-unroll<O1;no-partial;no-peeling;no-runtime;"
+        "no-upperbound;full-unroll-max=0>");
     tidy_function(unit, shapes->cfg->function);
-    return true;
 }
 
-void unroll_row_walks(struct unit *unit, struct foreach *loop) {
-    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop)) return;
+void unroll_row_walks(struct unit *unit, const struct foreach *loop) {
+    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) ||
+        loop->has_overlapping_updates)
+        return;
     struct arena scratch = {0};
     if (analyse_cfg(&scratch, loop->body)->loops.count)
-        loop->walks_rows = unroll_in(unit, analyse_whole_body(unit, &scratch, loop, ONE_ROW));
+        unroll_in(unit, analyse_whole_body(unit, &scratch, loop, ONE_ROW));
     arena_free(&scratch);
 }

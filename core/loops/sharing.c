@@ -360,10 +360,6 @@ bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
         return false;
     }
     collect_accesses(&sharing);
-    for_each (family, sharing.families)
-        if (loop && (*family)->has_store && (*family)->has_load && (*family)->inner_terms.count &&
-            is_linear(*family))
-            loop->has_overlapping_updates = true;
     if (loop) find_collisions(&sharing);
     if (shapes->unit->error_count) return false;
     order_families(&orderer);

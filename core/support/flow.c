@@ -77,11 +77,8 @@ void end_loop(struct unit *unit, struct repetition loop) {
 void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value) {
     LLVMMetadataRef hint[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)),
                               value ? LLVMValueAsMetadata(value) : NULL};
-    /* A loop's node names itself first. */
-    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
-                               LLVMMDNodeInContext2(unit->context, hint, value ? 2 : 1)};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, parts, COUNT_OF(parts));
-    LLVMMetadataReplaceAllUsesWith(parts[0], node);
+    LLVMMetadataRef node =
+        self_naming_node(unit, LLVMMDNodeInContext2(unit->context, hint, value ? 2 : 1));
     LLVMSetMetadata(latch, metadata_kind(unit, "llvm.loop"),
                     LLVMMetadataAsValue(unit->context, node));
 }

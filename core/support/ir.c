@@ -141,6 +141,20 @@ unsigned metadata_kind(const struct unit *unit, const char *name) {
     return LLVMGetMDKindIDInContext(unit->context, name, strlen(name));
 }
 
+void set_list_metadata(const struct unit *unit, LLVMValueRef inst, const char *kind,
+                       LLVMMetadataRef *items, unsigned count) {
+    LLVMSetMetadata(
+        inst, metadata_kind(unit, kind),
+        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, items, count)));
+}
+
+LLVMMetadataRef self_naming_node(const struct unit *unit, LLVMMetadataRef content) {
+    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(unit->context, NULL, 0), content};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, parts, content ? 2 : 1);
+    LLVMMetadataReplaceAllUsesWith(parts[0], node);
+    return node;
+}
+
 void set_flag_metadata(const struct unit *unit, LLVMValueRef inst, unsigned kind) {
     LLVMSetMetadata(
         inst, kind,

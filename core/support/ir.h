@@ -115,6 +115,10 @@ unsigned attribute_kind(const char *name);
 unsigned metadata_kind(const struct unit *unit, const char *name);
 /* Metadata that says something just by being there. */
 void set_flag_metadata(const struct unit *unit, LLVMValueRef inst, unsigned kind);
+void set_list_metadata(const struct unit *unit, LLVMValueRef inst, const char *kind,
+                       LLVMMetadataRef *items, unsigned count);
+/* A node that differs from all others, as loops and alias scopes need. `content` may be null. */
+LLVMMetadataRef self_naming_node(const struct unit *unit, LLVMMetadataRef content);
 /* The function's name in the source. */
 const char *source_name(LLVMValueRef function);
 

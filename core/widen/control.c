@@ -288,6 +288,14 @@ static void enter_block(struct walker *walker, const struct node *node) {
         open_guard(walker, node, build_any_row(w, &w->mask));
 }
 
+static void count_rounds(const struct widener *w, const struct node *header, int64_t change) {
+    LLVMValueRef excess = w->instance->excess_rounds;
+    if (excess && header->block == w->instance->walk)
+        write_variable(w->unit, excess,
+                       LLVMBuildAdd(w->unit->builder, read_variable(w->unit, excess),
+                                    const_i64(w->unit, change), ""));
+}
+
 static void enter_loop(struct walker *walker, const struct node *header) {
     struct widener *w = walker->w;
     struct block_state *state = &walker->states[header->order];
@@ -296,11 +304,13 @@ static void enter_loop(struct walker *walker, const struct node *header) {
     state->usual_exit = usual_exit(w->shapes, header->loop);
     expect_children(walker, header, true);
     start_lane_counts(w, header);
+    count_rounds(w, header, -w->instance->patience);
     LLVMValueRef live[MAX_ROWS] = {0};
     for (unsigned row = 0; is_divergent && row < w->gang.rows; row++)
         live[row] = new_variable(w->unit, full_mask(w, w->mask.rows[row]));
     push(w->arena, walker->scopes,
          {.end = header->loop->end, .header = header, .loop = begin_loop(w->unit)});
+    count_rounds(w, header, 1);
     open_arrival(w, &state->back, false);
     if (!is_divergent) return;
     w->mask = read_masks(w, live);

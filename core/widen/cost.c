@@ -21,7 +21,9 @@ bool runs_per_lane(const struct shapes *shapes, LLVMValueRef inst) {
 
 unsigned cost_of(const struct shapes *shapes, LLVMValueRef inst) {
     if (is_hint(inst) || LLVMIsATerminatorInst(inst) || LLVMIsAGetElementPtrInst(inst)) return 0;
-    if (is_gather(shapes, inst) && follows_neighbour(shapes, inst)) return NEIGHBOUR_COST;
+    if (is_gather(shapes, inst) &&
+        (follows_neighbour(shapes, inst) || is_repeating_load(shapes, inst)))
+        return NEIGHBOUR_COST;
     if (is_plain_access(inst))
         return shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING ? GATHER_COST : 1;
     if (runs_per_lane(shapes, inst) || calls_variant(shapes, inst)) return PER_LANE_COST;
@@ -69,7 +71,8 @@ static void note_access(const struct shapes *shapes, LLVMValueRef access, struct
         return;
     }
     profile->table_lanes = MAX(profile->table_lanes, lanes_for_table(shapes->unit, access));
-    profile->has_window |= is_gather(shapes, access) && may_fit_window(shapes, access);
+    profile->has_window |= is_gather(shapes, access) && may_fit_window(shapes, access) &&
+                           !is_repeating_load(shapes, access);
 }
 
 static uint64_t note_block(const struct shapes *shapes, const struct node *node, uint64_t weight,

@@ -21,22 +21,21 @@ struct bundle {
     ARRAY_OF(struct cluster) clusters;
 };
 
-static bool is_scattered_load(const struct shapes *shapes, LLVMValueRef inst) {
-    return LLVMIsALoadInst(inst) && is_plain_access(inst) &&
-           is_packable(shapes->unit, LLVMTypeOf(inst)) && !local_at(shapes, address_of(inst));
+bool is_scattered(const struct shapes *shapes, LLVMValueRef inst) {
+    if (!is_plain_access(inst) || !is_packable(shapes->unit, accessed_type(inst)) ||
+        local_at(shapes, address_of(inst)))
+        return false;
+    struct shape shape = shape_of(shapes, address_of(inst));
+    if (shape.kind == SHAPE_LINEAR)
+        return llabs(shape.stride) > (int64_t)accessed_bytes(shapes->unit, inst);
+    return shape.kind == SHAPE_VARYING &&
+           (LLVMIsALoadInst(inst) ? !lanes_for_table(shapes->unit, inst)
+                                  : !is_compressing(shapes, inst));
 }
 
 bool is_gather(const struct shapes *shapes, LLVMValueRef inst) {
-    return is_scattered_load(shapes, inst) &&
-           shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING &&
-           !lanes_for_table(shapes->unit, inst);
-}
-
-bool has_long_stride(const struct shapes *shapes, LLVMValueRef inst) {
-    if (!is_scattered_load(shapes, inst)) return false;
-    struct shape shape = shape_of(shapes, address_of(inst));
-    return shape.kind == SHAPE_LINEAR &&
-           llabs(shape.stride) > (int64_t)accessed_bytes(shapes->unit, inst);
+    return LLVMIsALoadInst(inst) && is_scattered(shapes, inst) &&
+           shape_of(shapes, address_of(inst)).kind == SHAPE_VARYING;
 }
 
 /* Widens what `value` needs from later in the block, if that is only arithmetic. */
@@ -93,8 +92,7 @@ static void collect(struct bundle *bundle, LLVMValueRef first) {
         if (!inst || has_side_effects(inst)) break;
         if (LLVMIsALoadInst(inst) && !map_get(&w->wides, inst) &&
             (bundle->tries_window || underlying_pointer(address_of(inst)) == pointer) &&
-            (is_gather(w->shapes, inst) ||
-             (has_long_stride(w->shapes, inst) && !is_grouped(w, inst))) &&
+            is_scattered(w->shapes, inst) && !is_grouped(w, inst) &&
             shape_of(w->shapes, inst).differs_by_row == shape_of(w->shapes, first).differs_by_row)
             consider(bundle, inst);
     }
@@ -134,6 +132,7 @@ static void try_window(const struct bundle *bundle, unsigned row, LLVMValueRef m
 }
 
 void widen_gathers(struct widener *w, LLVMValueRef first) {
+    if (widen_repeating_load(w, first)) return;
     struct bundle bundle = {w, .tries_window = w->gang.lanes == word_permute_size(w->unit) &&
                                                may_fit_window(w->shapes, first)};
     collect(&bundle, first);

@@ -1,7 +1,6 @@
 /* Accesses with a small stride, such as the fields of an array of structs, become accesses of the
  * whole stretch and permutes (Nuzman, Rosen and Zaks, "Auto-vectorization of Interleaved Data for
  * SIMD"). Loads are done at the first of their group, and stores at the last. */
-#include "analysis/provenance.h"
 #include "widen/memory.h"
 
 enum { LARGEST_FACTOR = 8 };
@@ -18,7 +17,6 @@ struct group {
     LLVMValueRef first, last;
     /* For each row, what has been loaded for each place. */
     LLVMValueRef loaded[MAX_ROWS][LARGEST_FACTOR];
-    bool has_mixed_provenance;
 };
 
 typedef ARRAY_OF(struct group *) group_list;
@@ -58,11 +56,11 @@ static bool join(struct group *group, LLVMValueRef access, struct address addres
     return true;
 }
 
-static bool is_whole_pointer(LLVMValueRef pointer) {
-    return underlying_pointer(pointer) == pointer;
-}
-
+/* Without two-source permutes, long structs of words come apart faster in chunks. */
 static bool is_used(const struct widener *w, const struct group *group) {
+    if (group->factor > 4 && group->bytes >= 4 && !w->unit->isa->has_mask_registers &&
+        is_scattered(w->shapes, group->first))
+        return false;
     return group->count == group->factor ||
            ((!group->is_store || w->unit->isa->has_mask_registers) &&
             group->count * 4 >= group->factor);
@@ -73,34 +71,8 @@ bool is_grouped(const struct widener *w, LLVMValueRef access) {
     return group && is_used(w, group);
 }
 
-/* Whether the access certainly touches nothing that the group has touched so far, in its own lane.
- */
-static bool is_apart(const struct unit *unit, const struct group *group, LLVMValueRef access,
-                     struct address address) {
-    if (group->address.base != address.base) {
-        struct provenance ours, theirs;
-        if (!read_provenance(unit, group->first, &ours) ||
-            !read_provenance(unit, access, &theirs) || ours.pointer == theirs.pointer ||
-            group->has_mixed_provenance)
-            return false;
-        if (ours.motion != theirs.motion) return true;
-        if (!is_whole_pointer(group->address.base) || !is_whole_pointer(address.base)) return false;
-    }
-    if (!same_terms(group->address.terms, address.terms)) return false;
-    int64_t bytes = (int64_t)accessed_bytes(unit, access);
-    int64_t distance = address.offset - group->address.offset,
-            stride = group->factor * group->bytes;
-    if (distance + bytes > stride || group->span * group->bytes - distance > stride) return false;
-    for (unsigned i = 0; i < group->span; i++)
-        if (group->members[i] && distance < (i + 1) * group->bytes &&
-            i * group->bytes < distance + bytes)
-            return false;
-    return true;
-}
-
 /* A group cannot reach past what may touch its memory. */
-static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
-                         struct address_reader *reader) {
+static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst) {
     const struct local *local =
         is_plain_access(inst) ? local_at(w->shapes, address_of(inst)) : NULL;
     bool writes = has_side_effects(inst);
@@ -111,18 +83,9 @@ static void close_groups(struct widener *w, group_list *open, LLVMValueRef inst,
     unsigned kept = 0;
     for_each (each, *open) {
         struct group *group = *each;
-        bool stays = group->last == inst || (!writes && !group->is_store) ||
-                     (group->is_store && is_plain_access(inst) &&
-                      is_apart(w->unit, group, inst, read_address(reader, address_of(inst))));
-        if (stays) open->at[kept++] = group;
+        if (group->last == inst || (!writes && !group->is_store)) open->at[kept++] = group;
     }
     open->count = kept;
-}
-
-/* Such a store is not made where it stands, but with the last of its group. */
-static bool is_put_off(const struct widener *w, LLVMValueRef inst) {
-    const struct group *group = LLVMIsAStoreInst(inst) ? map_get(&w->groups, inst) : NULL;
-    return group && group->last != inst && is_used(w, group);
 }
 
 static void add_to_group(struct widener *w, group_list *open, LLVMValueRef access,
@@ -144,7 +107,6 @@ static void add_to_group(struct widener *w, group_list *open, LLVMValueRef acces
                                 .last = access};
         push(w->arena, *open, group);
     }
-    group->has_mixed_provenance |= !same_provenance(w->unit, group->first, access);
     map_set(&w->groups, access, group);
 }
 
@@ -154,8 +116,7 @@ static void find_groups_of(struct widener *w, LLVMBasicBlockRef block, LLVMOpcod
     for_each_in_block (inst, block) {
         if (opcode_of(inst) == kind && interleaving_factor(w->shapes, inst))
             add_to_group(w, &open, inst, read_address(&reader, address_of(inst)));
-        if (open.count && (kind == LLVMStore || !is_put_off(w, inst)))
-            close_groups(w, &open, inst, &reader);
+        if (open.count) close_groups(w, &open, inst);
     }
 }
 
@@ -275,8 +236,7 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
     }
 }
 
-bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
-    if (!is_grouped(w, access)) return false;
+void widen_grouped_access(struct widener *w, LLVMValueRef access) {
     struct group *group = map_get(&w->groups, access);
     struct shape shape = shape_of(w->shapes, address_of(access));
     shape.differs_by_row |= group->is_store && w->shapes->context.has_rows;
@@ -295,5 +255,4 @@ bool widen_grouped_access(struct widener *w, LLVMValueRef access) {
         wide.rows[row].vector =
             LLVMBuildBitCast(w->unit->builder, field, shaped_like(field, LLVMTypeOf(access)), "");
     }
-    return true;
 }

@@ -43,6 +43,16 @@ static bool has_varying_value(const struct shapes *shapes) {
     return shapes->context.lanes_are_iterations || shapes->context.is_masked;
 }
 
+static void sink_stores_of(struct unit *unit, const struct foreach *loop) {
+    if (loop->is_serial || loop->leaves_lanes_to_inner) return;
+    struct arena scratch = {0};
+    bool are_independent = !loop_observes_lanes(loop) && !loop->has_overlapping_updates;
+    sink_stores(analyse_body(unit, &scratch, loop, ONE_ROW), are_independent);
+    if (loop->interior_body)
+        sink_stores(analyse_whole_body(unit, &scratch, loop, ONE_ROW), are_independent);
+    arena_free(&scratch);
+}
+
 bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_context context,
                       struct instance *instance) {
     LLVMValueRef source = clone_function(unit, function, NULL);
@@ -61,11 +71,12 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
         watch_foreach(unit, *loop, instance->shapes);
         optimise_inner_loops(unit, *loop);
         if (!(*loop)->is_serial) mark_summands(unit, *loop);
-        if (!refill_lanes(unit, *loop)) {
+        if (!add_refilling_body(unit, *loop)) {
             specialise_interior(unit, *loop);
             unroll_row_walks(unit, *loop);
         }
         narrow_arithmetic(unit, (*loop)->body);
+        sink_stores_of(unit, *loop);
         map_set(&instance->loops, (*loop)->call, *loop);
     }
     if (unit->error_count) return false;
@@ -76,5 +87,6 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
         run_function_passes(unit, instance->function, "lcssa");
         instance->shapes = analyse_shapes(unit, unit->arena, instance->function, context);
     }
+    sink_stores(instance->shapes, false);
     return !unit->error_count;
 }

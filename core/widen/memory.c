@@ -206,10 +206,11 @@ void widen_access(struct widener *w, LLVMValueRef access) {
         access_one_place(w, access);
     } else if (!has_vector_form(accessed_type(access))) {
         widen_per_lane(w, access);
-    } else if (is_gather(w->shapes, access) ||
-               (has_long_stride(w->shapes, access) && !is_grouped(w, access))) {
+    } else if (is_grouped(w, access)) {
+        widen_grouped_access(w, access);
+    } else if (LLVMIsALoadInst(access) && is_scattered(w->shapes, access)) {
         widen_gathers(w, access);
-    } else if (!widen_grouped_access(w, access)) {
+    } else if (!widen_neighbouring_stores(w, access)) {
         struct wide wide = define(w, access);
         for (unsigned row = 0; row < row_count(w, wide.shape); row++)
             wide.rows[row].vector = access_row(w, access, row, mask_for(w, wide.shape, row));

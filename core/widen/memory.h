@@ -54,20 +54,22 @@ struct scattered in_even_steps(struct widener *w, struct scattered places, unsig
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);
-/* Gathers 16 bytes for each lane, and gives a vector for each of the elements in them. */
-bool can_gather_transposed(const struct transfer *transfer);
+/* These move 16 bytes for each lane. `fields` has a vector for each of the elements in them. */
+bool can_move_chunks(const struct transfer *transfer);
 void gather_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
                        LLVMValueRef *fields);
+void scatter_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                        LLVMValueRef *fields);
 void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
              LLVMValueRef value);
 
 /* gathers.c: does this gather, and the later ones that go with it. */
 bool is_gather(const struct shapes *shapes, LLVMValueRef inst);
-/* A load whose lanes lie a constant distance apart, but not side by side. */
-bool has_long_stride(const struct shapes *shapes, LLVMValueRef inst);
+/* A load or store of shared memory whose lanes do not lie side by side. */
+bool is_scattered(const struct shapes *shapes, LLVMValueRef inst);
 void widen_gathers(struct widener *w, LLVMValueRef first);
 
-/* neighbours.c: one of several loads whose addresses differ by constants. */
+/* neighbours.c: one of several loads or stores whose addresses differ by constants. */
 struct neighbour {
     LLVMValueRef inst;
     int64_t offset, bytes;
@@ -82,8 +84,14 @@ void sort_neighbours(neighbour_list loads);
 void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered places,
                        LLVMValueRef mask, LLVMValueRef *results);
 
-/* groups.c: does a strided access, if it is one of a group. */
-bool widen_grouped_access(struct widener *w, LLVMValueRef access);
+/* Does this store and those that follow it at once, if they are neighbours. */
+bool widen_neighbouring_stores(struct widener *w, LLVMValueRef first);
+/* repeats.c: does a gather whose index is a linear one over a power of two. */
+bool is_repeating_load(const struct shapes *shapes, LLVMValueRef load);
+bool widen_repeating_load(struct widener *w, LLVMValueRef load);
+
+/* groups.c: strided accesses that are done together. */
+void widen_grouped_access(struct widener *w, LLVMValueRef access);
 bool is_grouped(const struct widener *w, LLVMValueRef access);
 /* The stride in elements, if it is short enough for a group; else 0. */
 unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst);

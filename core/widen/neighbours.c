@@ -113,7 +113,7 @@ void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered
     while (loads.count) {
         struct transfer transfer = transfer_for(w, loads.at->inst, mask);
         struct chunk chunk =
-            choose_chunk(loads, low, high, can_gather_transposed(&transfer) ? LARGEST_CHUNK : 8);
+            choose_chunk(loads, low, high, can_move_chunks(&transfer) ? LARGEST_CHUNK : 8);
         struct scattered start = moved_by(unit, places, chunk.start);
         if (chunk.bytes == loads.at->bytes) {
             results[loads.at->number] = gather(unit, &transfer, start);
@@ -131,4 +131,106 @@ void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered
         loads.at += chunk.count;
         loads.count -= chunk.count;
     }
+}
+
+/* The longest chunk that the first stores fill without a gap. */
+static struct chunk choose_full_chunk(neighbour_list left, int64_t largest) {
+    struct chunk best = {left.at->offset, left.at->bytes, 1};
+    for (int64_t bytes = 2 * best.bytes; bytes <= largest; bytes *= 2) {
+        struct chunk chunk = fill_chunk(left, best.start, bytes);
+        int64_t filled = 0;
+        for (unsigned i = 0; i < chunk.count; i++) filled += left.at[i].bytes;
+        if (filled == bytes) best = chunk;
+    }
+    return best;
+}
+
+static void scatter_chunk(struct widener *w, struct transfer transfer, struct scattered places,
+                          const struct neighbour *stores, struct chunk chunk, unsigned row) {
+    struct unit *unit = w->unit;
+    int64_t piece = MIN(MAX(stores->bytes, WORD), chunk.bytes);
+    LLVMValueRef pieces[LARGEST_CHUNK / WORD] = {0};
+    transfer.element = int_type(unit, 8 * piece);
+    for (const struct neighbour *store = stores; store < stores + chunk.count; store++) {
+        int64_t offset = store->offset - chunk.start;
+        /* Poison in one field must not spread to the others. */
+        LLVMValueRef bits =
+            LLVMBuildFreeze(unit->builder, vector_of(w, operand(store->inst, 0), row), "");
+        bits = reinterpret(unit, reinterpret(unit, bits, int_type(unit, 8 * store->bytes)),
+                           transfer.element);
+        bits = LLVMBuildShl(unit->builder, bits, const_int(LLVMTypeOf(bits), 8 * (offset % piece)),
+                            "");
+        LLVMValueRef *whole = &pieces[offset / piece];
+        *whole = *whole ? LLVMBuildOr(unit->builder, *whole, bits, "") : bits;
+    }
+    if (chunk.bytes == LARGEST_CHUNK) {
+        scatter_transposed(unit, &transfer, places, pieces);
+        return;
+    }
+    if (chunk.bytes > piece) {
+        int indices[2 * MAX_LANES];
+        for (unsigned i = 0; i < 2 * transfer.lanes; i++)
+            indices[i] = (int)(i % 2 * transfer.lanes + i / 2);
+        transfer.element = LLVMDoubleTypeInContext(unit->context);
+        pieces[0] = LLVMBuildBitCast(
+            unit->builder, build_permute(unit, pieces[0], pieces[1], indices, 2 * transfer.lanes),
+            LLVMVectorType(transfer.element, transfer.lanes), "");
+    }
+    scatter(unit, &transfer, places, pieces[0]);
+}
+
+static bool overlaps_any(neighbour_list stores, struct neighbour store) {
+    for_each (other, stores)
+        if (other->offset < end_of(&store) && store.offset < end_of(other)) return true;
+    return false;
+}
+
+/* Merged, they act lane by lane rather than store by store. Code that observes lanes could tell. */
+static neighbour_list adjacent_stores(struct widener *w, LLVMValueRef first) {
+    enum { MOST_STORES = 64 };
+    struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
+    struct address start = read_address(&reader, address_of(first));
+    struct shape shape = shape_of(w->shapes, address_of(first));
+    int64_t room = shape.kind == SHAPE_LINEAR ? llabs(shape.stride)
+                   : w->instance->fixed_lanes ? 0
+                                              : INT32_MAX,
+            low = 0, high = 0;
+    neighbour_list stores = {0};
+    for (LLVMValueRef inst = first; LLVMIsAStoreInst(inst) && stores.count < MOST_STORES;
+         inst = LLVMGetNextInstruction(inst)) {
+        struct address address = read_address(&reader, address_of(inst));
+        struct neighbour store = {inst,
+                                  (int64_t)((uint64_t)address.offset - (uint64_t)start.offset),
+                                  (int64_t)accessed_bytes(w->unit, inst), stores.count};
+        if (!is_scattered(w->shapes, inst) || is_grouped(w, inst) || address.base != start.base ||
+            !same_terms(address.terms, start.terms) || store.offset != (int32_t)store.offset ||
+            overlaps_any(stores, store))
+            break;
+        low = MIN(low, store.offset), high = MAX(high, end_of(&store));
+        if (high - low > room) break;
+        push(w->arena, stores, store);
+    }
+    return stores;
+}
+
+bool widen_neighbouring_stores(struct widener *w, LLVMValueRef first) {
+    if (!LLVMIsAStoreInst(first) || !is_scattered(w->shapes, first)) return false;
+    neighbour_list stores = adjacent_stores(w, first);
+    if (stores.count < 2) return false;
+    sort_neighbours(stores);
+    for_each (store, stores) define(w, store->inst);
+    for (unsigned row = 0; row < w->gang.rows; row++) {
+        struct transfer transfer = transfer_for(w, first, w->mask.rows[row]);
+        transfer.source = NULL;
+        transfer.alignment = 1;
+        struct scattered places = in_even_steps(w, read_scattered(w, address_of(first), row), row);
+        for (neighbour_list left = stores; left.count;) {
+            struct chunk chunk =
+                choose_full_chunk(left, can_move_chunks(&transfer) ? LARGEST_CHUNK : 8);
+            scatter_chunk(w, transfer, moved_by(w->unit, places, chunk.start), left.at, chunk, row);
+            left.at += chunk.count;
+            left.count -= chunk.count;
+        }
+    }
+    return true;
 }

@@ -122,11 +122,12 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
         row = MAX(row, unit->isa->register_bytes /
                            MAX(profile->narrowest_bytes, 1u + profile->has_strided_access));
     unsigned rows = MAX(registers * lanes / row, 1);
+    /* A refilled gang is one row, and a register too many costs it less than one too few. */
+    if (loop->refill.body) rows = power_of_two_up_to(rows + (rows == 3));
     if (rows > 1 && rows <= MAX_ROWS && !needs_one_row(unit, loop) && !profile->hot.chases_memory &&
         !runs_mostly_per_lane(profile))
         return (struct plan){{row, rows}, .layout = ROWS_IN_LINE};
-    /* A register too many costs less than one too few. */
-    return (struct plan){{MIN(row * power_of_two_up_to(rows + (rows == 3)),
+    return (struct plan){{MIN(row * power_of_two_up_to(rows),
                               loop_observes_lanes(loop) ? LARGEST_OBSERVING_GANG : MAX_LANES),
                           1},
                          .layout = ONE_ROW};
@@ -181,8 +182,9 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
                                !is_mostly_masked ||
                                (profile.hot.loads_columns && profile.size < LARGEST_CODE);
         plan.cost = profile.weighted;
-        if (loop->hands_out_iterations)
-            plan.whole.lanes = MIN(plan.whole.lanes, LARGEST_OBSERVING_GANG);
+        plan.refilled = plan.layout == ROWS_AS_TILE
+                            ? plan.whole
+                            : (struct gang){MIN(step_width(&plan), LARGEST_OBSERVING_GANG), 1};
     }
     arena_free(&scratch);
     return plan;

@@ -13,6 +13,8 @@ struct plan {
      * compiled only once, for the second. */
     struct gang whole, rest;
     bool has_whole_steps;
+    /* For the body that refills its lanes. */
+    struct gang refilled;
     enum layout layout;
     /* For the report. */
     const char *reason;

@@ -8,6 +8,9 @@
 /* In the units of cost_of. */
 enum { COST_OF_REFILL = 24, COST_OF_HANDING_OUT = 40 };
 
+/* Short walks lose by it: the longest must take the time of this many refills. */
+enum { REFILLS_TO_GAIN = 16 };
+
 enum { DEEPEST_TEST = 24 };
 
 struct refill {
@@ -275,17 +278,23 @@ static void rewrite(struct refill *refill, const struct foreach *loop) {
     run_function_passes(unit, loop->body, "mem2reg,adce,lcssa");
 }
 
-bool refill_lanes(struct unit *unit, struct foreach *loop) {
+bool add_refilling_body(struct unit *unit, struct foreach *loop) {
     if (!loop->has_free_order || loop->is_serial || loop->leaves_lanes_to_inner ||
         loop_observes_lanes(loop))
         return false;
     struct arena scratch = {0};
     struct refill refill = {unit, .shapes = analyse_body(unit, &scratch, loop, ONE_ROW)};
-    bool has_walk = find_walk(&refill, loop);
-    if (has_walk) {
-        loop->hands_out_iterations = !refill.walk->parent;
-        rewrite(&refill, loop);
+    if (find_walk(&refill, loop)) {
+        loop->refill.walk = refill.walk->header->block;
+        loop->refill.patience = (int64_t)(REFILLS_TO_GAIN * refill.other_cost / refill.round_cost);
+        loop->refill.hands_out_iterations = !refill.walk->parent;
+        struct foreach copy = *loop;
+        loop->refill.body = copy.body = clone_function(unit, loop->body, NULL);
+        refill.shapes = analyse_body(unit, &scratch, &copy, ONE_ROW);
+        find_walk(&refill, &copy);
+        rewrite(&refill, &copy);
+        narrow_arithmetic(unit, copy.body);
     }
     arena_free(&scratch);
-    return has_walk;
+    return loop->refill.body;
 }

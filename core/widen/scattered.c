@@ -233,7 +233,7 @@ LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct s
     return result;
 }
 
-bool can_gather_transposed(const struct transfer *transfer) {
+bool can_move_chunks(const struct transfer *transfer) {
     return transfer->lanes >= 4 && !gathers_in_loop(transfer);
 }
 
@@ -258,6 +258,26 @@ static void store_element(struct unit *unit, const struct transfer *transfer, LL
     describe_access(unit, transfer, LLVMBuildStore(unit->builder, value, address));
 }
 
+/* A lane that is off stores to `dummy`. */
+static void store_lane(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                       LLVMValueRef dummy, unsigned lane, LLVMValueRef value) {
+    LLVMValueRef address = address_at(unit, places, build_get_lane(unit, places.index, lane));
+    if (transfer->mask)
+        address = LLVMBuildSelect(unit->builder, build_get_lane(unit, transfer->mask, lane),
+                                  address, dummy, "");
+    store_element(unit, transfer, address, value);
+}
+
+void scatter_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
+                        LLVMValueRef *fields) {
+    unsigned count = 16 / size_of(unit, transfer->element);
+    LLVMValueRef dummy = transfer->mask ? build_dummy(unit) : NULL;
+    transpose_chunks(unit, fields);
+    for (unsigned lane = 0; lane < transfer->lanes; lane++)
+        store_lane(unit, transfer, places, dummy, lane,
+                   build_slice(unit, fields[lane % count], count, (int)(lane - lane % count), 1));
+}
+
 /* Every way stores in lane order, so the last lane's value stays. */
 void scatter(struct unit *unit, const struct transfer *transfer, struct scattered places,
              LLVMValueRef value) {
@@ -272,14 +292,8 @@ void scatter(struct unit *unit, const struct transfer *transfer, struct scattere
     } else if (transfer->lanes <= MOST_UNROLLED_LANES && !transfer->is_rare &&
                !(transfer->mask && transfer->is_mostly_full)) {
         LLVMValueRef dummy = transfer->mask ? build_dummy(unit) : NULL;
-        for (unsigned lane = 0; lane < transfer->lanes; lane++) {
-            LLVMValueRef address =
-                address_at(unit, places, build_get_lane(unit, places.index, lane));
-            if (dummy)
-                address = LLVMBuildSelect(unit->builder, build_get_lane(unit, transfer->mask, lane),
-                                          address, dummy, "");
-            store_element(unit, transfer, address, build_get_lane(unit, value, lane));
-        }
+        for (unsigned lane = 0; lane < transfer->lanes; lane++)
+            store_lane(unit, transfer, places, dummy, lane, build_get_lane(unit, value, lane));
     } else {
         struct spill indices = build_spill(unit, places.index,
                                            element_type(LLVMTypeOf(places.index)), transfer->lanes);

@@ -99,8 +99,8 @@ void run_one_by_one(const struct run *run, struct area area, LLVMValueRef body,
 struct stepper {
     const struct run *run;
     struct area area;
-    /* For whole steps, and for the others. */
-    struct instance whole_body, body;
+    /* For whole steps, for the others, and for those that refill their lanes. */
+    struct instance whole_body, body, refilling_body;
     struct wide *arguments;
     /* The distances of the step's first column, a variable, and of its first row. */
     LLVMValueRef column, row;
@@ -123,8 +123,8 @@ static void bind_copies(struct stepper *stepper, struct state copies) {
 }
 
 /* `count` is the number of columns that are on, or null for a whole step. */
-static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef column,
-                     LLVMValueRef count) {
+static void run_step(struct stepper *stepper, const struct instance *body, struct gang gang,
+                     LLVMValueRef column, LLVMValueRef count) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
     struct row x[MAX_ROWS], y[MAX_ROWS];
@@ -146,11 +146,20 @@ static void run_step(struct stepper *stepper, struct gang gang, LLVMValueRef col
     }
     stepper->arguments[BODY_X].rows = x;
     stepper->arguments[BODY_Y].rows = y;
-    widen_function(run->workshop, count ? &stepper->body : &stepper->whole_body, gang,
-                   stepper->arguments, mask);
+    widen_function(run->workshop, body, gang, stepper->arguments, mask);
     write_variable(unit, stepper->column,
                    LLVMBuildNUWAdd(unit->builder, column,
                                    count ? count : const_i64(unit, step_width(&run->plan)), ""));
+}
+
+/* Leaves if the last step's walks were long enough for refilling to pay. */
+static void leave_if_impatient(const struct stepper *stepper, struct repetition steps) {
+    struct unit *unit = stepper->run->unit;
+    LLVMValueRef excess = stepper->body.excess_rounds, zero = const_i64(unit, 0);
+    if (!excess) return;
+    leave_unless(unit, steps,
+                 LLVMBuildICmp(unit->builder, LLVMIntSLE, read_variable(unit, excess), zero, ""));
+    write_variable(unit, excess, zero);
 }
 
 static LLVMValueRef columns_left(const struct stepper *stepper, LLVMValueRef column) {
@@ -218,7 +227,8 @@ static void run_whole_steps(struct stepper *stepper) {
         leave_unless(unit, steps,
                      LLVMBuildNot(unit->builder,
                                   step_fails(stepper, run->loop->step_test, column, width), ""));
-    run_step(stepper, run->plan.whole, column, NULL);
+    leave_if_impatient(stepper, steps);
+    run_step(stepper, &stepper->whole_body, run->plan.whole, column, NULL);
     end_rolled_loop(unit, steps);
 }
 
@@ -248,22 +258,44 @@ static LLVMValueRef stop_at_edge(const struct stepper *stepper, LLVMValueRef col
     return read_variable(unit, result);
 }
 
-/* Such a body counts its iterations in 32 bits. */
-static void run_handing_out(struct stepper *stepper) {
-    enum { MOST_AT_ONCE = 1 << 30 };
+static void run_refilling_steps(struct stepper *stepper) {
+    /* A body that hands out iterations counts them in 32 bits. */
+    enum { MOST_HANDED_OUT = 1 << 30 };
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
-    struct counted_loop batches = begin_count(unit, stepper->area.left, stepper->area.right);
-    LLVMValueRef count =
-        build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, batches.index),
-                      const_i64(unit, MOST_AT_ONCE));
-    stepper->arguments[BODY_X].rows = &(struct row){.scalar = index_at(run, false, batches.index)};
-    stepper->arguments[BODY_Y].rows =
-        &(struct row){.scalar = LLVMBuildTruncOrBitCast(unit->builder, count,
-                                                        LLVMTypeOf(argument(run, BODY_Y0)), "")};
-    widen_function(run->workshop, &stepper->body, run->plan.whole, stepper->arguments,
-                   (struct mask){0});
-    end_count(unit, batches, MOST_AT_ONCE);
+    struct gang gang = run->plan.refilled;
+    bool hands_out = run->loop->refill.hands_out_iterations;
+    int64_t width = hands_out ? MOST_HANDED_OUT : gang.lanes;
+    struct counted_loop steps =
+        begin_count(unit, read_variable(unit, stepper->column), stepper->area.right);
+    LLVMValueRef count = build_combine(unit, COMBINE_UNSIGNED_MIN,
+                                       columns_left(stepper, steps.index), const_i64(unit, width));
+    if (hands_out) {
+        struct row x = {.scalar = index_at(run, false, steps.index)},
+                   y = {.scalar = LLVMBuildTruncOrBitCast(unit->builder, count,
+                                                          LLVMTypeOf(argument(run, BODY_Y0)), "")};
+        stepper->arguments[BODY_X].rows = &x;
+        stepper->arguments[BODY_Y].rows = &y;
+        widen_function(run->workshop, &stepper->refilling_body, gang, stepper->arguments,
+                       (struct mask){0});
+    } else {
+        run_step(stepper, &stepper->refilling_body, gang, steps.index, count);
+    }
+    end_count(unit, steps, width);
+}
+
+static void prepare_refilling(struct stepper *stepper, struct arena *arena) {
+    const struct run *run = stepper->run;
+    struct foreach loop = *run->loop;
+    loop.body = loop.refill.body;
+    stepper->refilling_body =
+        (struct instance){loop.body,
+                          analyse_body(run->unit, arena, &loop,
+                                       run->plan.layout == ROWS_AS_TILE ? ROWS_AS_TILE : ONE_ROW),
+                          .fixed_lanes = run->fixed_lanes};
+    stepper->body.excess_rounds = new_variable(run->unit, const_i64(run->unit, 0));
+    stepper->body.walk = loop.refill.walk;
+    stepper->body.patience = loop.refill.patience;
 }
 
 /* After a step that fails a test, whole steps are tried again. */
@@ -285,8 +317,10 @@ static void run_band(struct stepper *stepper) {
         count =
             LLVMBuildSelect(unit->builder, step_fails(stepper, run->loop->step_test, column, count),
                             const_i64(unit, 1), count, "");
-    run_step(stepper, run->plan.rest, column, count);
+    leave_if_impatient(stepper, steps);
+    run_step(stepper, &stepper->body, run->plan.rest, column, count);
     end_rolled_loop(unit, steps);
+    if (run->loop->refill.body) run_refilling_steps(stepper);
 }
 
 struct state run_in_lanes(const struct run *run, struct area area) {
@@ -299,6 +333,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
     stepper.body =
         (struct instance){loop->body, analyse_body(unit, &scratch, loop, run->plan.layout),
                           .fixed_lanes = run->fixed_lanes};
+    if (loop->refill.body) prepare_refilling(&stepper, &scratch);
     stepper.whole_body = stepper.body;
     if (loop->interior_body) {
         stepper.whole_body.function = loop->interior_body;
@@ -311,7 +346,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
 
     struct counted_loop bands = begin_count(unit, area.top, area.bottom);
     stepper.row = bands.index;
-    (loop->hands_out_iterations ? run_handing_out : run_band)(&stepper);
+    run_band(&stepper);
     end_count(unit, bands, step_height(&run->plan));
     arena_free(&scratch);
     return merge_lanes(unit, loop, copies, gang);

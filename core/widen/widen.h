@@ -51,6 +51,11 @@ struct instance {
     unsigned fixed_lanes;
     /* The user has asked for that size, so loops that cannot see it take it too. */
     bool fixes_all_loops;
+    /* If not null, a variable that gains 1 for each round of the loop that `walk` heads, and loses
+     * `patience` each time that is entered. */
+    LLVMValueRef excess_rounds;
+    LLVMBasicBlockRef walk;
+    int64_t patience;
 };
 
 /* What the wideners of one module share. */
@@ -130,8 +135,8 @@ void widen_linear(struct widener *w, LLVMValueRef inst, struct row *result, unsi
 bool has_vector_operation(LLVMValueRef inst);
 LLVMValueRef widen_operation(struct widener *w, LLVMValueRef inst, unsigned row);
 bool is_lanewise_call(LLVMValueRef call);
-/* refill.c. Returns whether it has changed the body. */
-bool refill_lanes(struct unit *unit, struct foreach *loop);
+/* refill.c. Returns whether the loop has got one. */
+bool add_refilling_body(struct unit *unit, struct foreach *loop);
 /* summands.c */
 void mark_summands(struct unit *unit, const struct foreach *loop);
 bool widen_sum(struct widener *w, LLVMValueRef sum);
@@ -176,6 +181,8 @@ LLVMValueRef open_dynamic_locals(struct widener *w);
 void close_dynamic_locals(struct widener *w, LLVMValueRef stack);
 void widen_alloca(struct widener *w, LLVMValueRef inst);
 void widen_interleaved_access(struct widener *w, LLVMValueRef access, const struct local *local);
+/* sinking.c */
+void sink_stores(const struct shapes *shapes, bool lanes_are_independent);
 /* groups.c: finds the strided accesses that are done together. */
 void find_groups(struct widener *w, LLVMBasicBlockRef block);
 /* memory.c */
