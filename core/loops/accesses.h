@@ -5,6 +5,9 @@
 #include "analysis/address.h"
 #include "loops/foreach.h"
 
+/* A constant scale of this many bytes is the length of a row. */
+enum { SHORTEST_JUMP = 64 };
+
 struct access {
     LLVMValueRef inst;
     int64_t offset, bytes;
@@ -53,6 +56,17 @@ bool has_constant_stride(polynomial terms, int64_t *stride);
 static inline bool is_linear(const struct family *family) {
     return !family->is_irregular && family->x_terms.count;
 }
+
+/* own_places.c. Whether the pointer is computed from the index or a running sum. */
+bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer);
+/* As in a[i * width + j], whatever j is. */
+bool lies_in_own_row(const struct family *family, const struct access *access);
+/* As in a[i + offset[j]], which may well be another iteration's place. */
+bool may_stray(struct sharing *sharing, struct family *family);
+
+/* callees.c: whether a call that is not inlined may store to a shared place several times in one
+ * iteration, so that lanes could not keep the order of those stores. */
+bool repeats_shared_store(const struct sharing *sharing, LLVMValueRef call);
 
 /* collisions.c: refuses the dependences that it can prove, and builds tests for the others. */
 void find_collisions(struct sharing *sharing);

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* A constant scale of this many bytes is the length of a row. */
-enum { SHORTEST_JUMP = 64 };
-
 static bool is_index(const struct sharing *sharing, LLVMValueRef value) {
     return value == body_parameter(sharing->loop, BODY_X) ||
            value == body_parameter(sharing->loop, BODY_Y);

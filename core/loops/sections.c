@@ -158,7 +158,10 @@ LLVMValueRef outline_sections(const struct sharing *sharing, section_list sectio
         remove_string_attribute(function, "lockstep-body");
         set_string_attribute(function, "lockstep-section", "");
         for_each_instruction (inst, function)
-            if (is_hint(inst)) LLVMInstructionEraseFromParent(inst);
+            if (is_hint(inst))
+                LLVMInstructionEraseFromParent(inst);
+            else
+                drop_alias_scopes(unit, inst);
         if (section.store && !make_atomic_section(unit, section.load, section.store))
             failure = section.store;
     }

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { DEEPEST_INDEX = 8 };
-
 #define INDEX_TWICE                                                                                \
     "the index of this update branches and is computed twice; put it in a local first"
 
@@ -21,22 +19,6 @@ struct orderer {
 
 static bool is_threaded(const struct sharing *sharing) {
     return sharing->loop && is_parallel(sharing->loop);
-}
-
-/* Whether the value is computed from the index or a running sum, and so names a place that is the
- * iteration's own. */
-static bool is_own_place(const struct sharing *sharing, LLVMValueRef value, unsigned depth) {
-    if (is_uniform(shape_of(sharing->shapes, value)) || !depth) return false;
-    if (shape_of(sharing->shapes, value).kind == SHAPE_LINEAR || builtin_of(value) == BUILTIN_SCAN)
-        return true;
-    LLVMOpcode opcode = opcode_of(value);
-    if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl &&
-        opcode != LLVMSExt && opcode != LLVMZExt && opcode != LLVMGetElementPtr &&
-        !is_choice(value))
-        return false;
-    for (unsigned i = first_alternative(value); i < operand_count(value); i++)
-        if (is_own_place(sharing, operand(value, i), depth - 1)) return true;
-    return false;
 }
 
 /* Whether lanes that make the access together touch different bytes, given the loop's tests. */
@@ -135,15 +117,8 @@ static bool holds_update(const struct cfg *cfg, value_list accesses) {
     return first_load && may_come_before(cfg, first_load, last_store);
 }
 
-/* As in a[i * width + j], whatever j is. */
-static bool lies_in_own_row(const struct family *family, const struct access *access) {
-    int64_t stride;
-    return family->x_terms.count &&
-           (!has_constant_stride(family->x_terms, &stride) || llabs(stride) > access->bytes);
-}
-
-static void order_store(struct orderer *orderer, const struct family *family,
-                        const struct access *store, struct map *is_done) {
+static void order_store(struct orderer *orderer, struct family *family, const struct access *store,
+                        struct map *is_done) {
     struct sharing *sharing = orderer->sharing;
     const struct shapes *shapes = sharing->shapes;
     value_list members = {0};
@@ -158,7 +133,9 @@ static void order_store(struct orderer *orderer, const struct family *family,
         is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
     }
     if (!any_acts_per_lane(shapes, members)) return;
+    bool strays = is_in_loop && may_stray(sharing, family);
     if (members.count == 2 && is_order_free(sharing, members.at[0], members.at[1])) {
+        if (!is_threaded(sharing) && is_distinct(sharing, family, store)) return;
         push(sharing->arena, orderer->free_updates,
              {.load = members.at[0], .store = members.at[1]});
         return;
@@ -170,12 +147,13 @@ static void order_store(struct orderer *orderer, const struct family *family,
         /* No atomic operation can stand for two addresses that may differ. */
         if (members.count > certain) run_serially(sharing->loop, store->inst, INDEX_TWICE);
         bool is_scratch = members.count > 1 && !family->is_irregular && family->has_load;
-        if ((!is_update && !is_scratch) || lies_in_own_row(family, store)) return;
+        if ((!is_update && !is_scratch) ||
+            (lies_in_own_row(family, store) && !may_stray(sharing, family)))
+            return;
         const char *doubt = doubt_about_update(sharing, members);
         if (doubt)
             run_serially(sharing->loop, store->inst, doubt);
-        else if (family->is_irregular &&
-                 is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX))
+        else if ((family->is_irregular || strays) && is_own_place(sharing, address_of(store->inst)))
             run_serially(sharing->loop, store->inst,
                          "threads may share this element, and the order may matter; make its index "
                          "linear in the loop's");
@@ -189,7 +167,7 @@ static void order_store(struct orderer *orderer, const struct family *family,
                                 is_uniform(shape_of(shapes, address_of(store->inst))) &&
                                 has_entry_lanes(shapes, node_of(shapes->cfg, store->inst))));
     bool with_loops = is_in_loop && shapes->context.lanes_are_iterations && !is_same_value &&
-                      !is_own_place(sharing, address_of(store->inst), DEEPEST_INDEX);
+                      (strays || !is_own_place(sharing, address_of(store->inst)));
     if (members.count > 1 || with_loops) add_section(orderer, members, with_loops);
 }
 
@@ -200,8 +178,7 @@ static bool is_scratch(const struct sharing *sharing, const struct family *famil
         (family->has_load && family->accesses.count == 2 &&
          is_order_free(sharing, family->accesses.at[0].inst, family->accesses.at[1].inst)))
         return false;
-    if (is_own_place(sharing, address_of(family->accesses.at[0].inst), DEEPEST_INDEX) ||
-        family->y_terms.count)
+    if (is_own_place(sharing, address_of(family->accesses.at[0].inst)) || family->y_terms.count)
         return false;
     int number = parameter_number(family->base);
     return (number >= 0 && sharing->loop->is_outer_array[number]) ||
@@ -248,6 +225,47 @@ static bool is_passed_whole(const struct sharing *sharing, LLVMValueRef base) {
     return false;
 }
 
+static bool is_same_statement(LLVMValueRef a, LLVMValueRef b) {
+    return LLVMGetDebugLocLine(a) && LLVMGetDebugLocLine(a) == LLVMGetDebugLocLine(b) &&
+           LLVMGetDebugLocColumn(a) == LLVMGetDebugLocColumn(b);
+}
+
+static bool may_be_shared(const struct sharing *sharing, const struct family *family,
+                          const struct access *access) {
+    if (!access->is_store || !family->is_irregular ||
+        is_own_place(sharing, address_of(access->inst)))
+        return false;
+    /* A struct is assigned by one statement, whose parts cannot meet each other. */
+    bool are_fields = family->terms.count;
+    for_each (term, family->terms) are_fields &= family->high - family->low <= llabs(term->scale);
+    return !are_fields || access->offset == family->low;
+}
+
+/* A callee's store is one statement, however often an iteration calls it. */
+static void order_repeated_statements(struct orderer *orderer) {
+    enum { MOST_STATEMENTS = 64 };
+    struct sharing *sharing = orderer->sharing;
+    ARRAY_OF(value_list) statements = {0};
+    for_each (family, sharing->families)
+        for_each (access, (*family)->accesses) {
+            if (!may_be_shared(sharing, *family, access)) continue;
+            value_list *copies = NULL;
+            for_each (each, statements)
+                if (is_same_statement(each->at[0], access->inst)) copies = each;
+            if (!copies && statements.count == MOST_STATEMENTS) continue;
+            if (!copies) {
+                push(sharing->arena, statements, {0});
+                copies = &statements.at[statements.count - 1];
+            }
+            push(sharing->arena, *copies, access->inst);
+        }
+    for_each (copies, statements)
+        if (copies->count > 1) add_section(orderer, *copies, true);
+    for_each_instruction (inst, sharing->loop->body)
+        if (repeats_shared_store(sharing, inst))
+            add_section(orderer, (value_list){&inst, 1, 0}, true);
+}
+
 static void order_families(struct orderer *orderer) {
     struct sharing *sharing = orderer->sharing;
     struct map is_done = {.arena = sharing->arena};
@@ -263,8 +281,12 @@ static void order_families(struct orderer *orderer) {
     for_each (family, sharing->families)
         for_each (access, (*family)->accesses)
             if (access->is_store && !map_get(&is_done, access->inst) &&
-                !is_distinct(sharing, *family, access))
+                (!is_distinct(sharing, *family, access) ||
+                 (node_of(sharing->shapes->cfg, access->inst)->loop &&
+                  may_stray(sharing, *family))))
                 order_store(orderer, *family, access, &is_done);
+    if (sharing->loop && !is_threaded(sharing) && !loop_observes_lanes(sharing->loop))
+        order_repeated_statements(orderer);
 }
 
 static bool lies_in_section(const struct orderer *orderer, LLVMValueRef inst) {

@@ -155,6 +155,11 @@ LLVMMetadataRef self_naming_node(const struct unit *unit, LLVMMetadataRef conten
     return node;
 }
 
+void drop_alias_scopes(const struct unit *unit, LLVMValueRef inst) {
+    LLVMSetMetadata(inst, metadata_kind(unit, "alias.scope"), NULL);
+    LLVMSetMetadata(inst, metadata_kind(unit, "noalias"), NULL);
+}
+
 void set_flag_metadata(const struct unit *unit, LLVMValueRef inst, unsigned kind) {
     LLVMSetMetadata(
         inst, kind,

@@ -119,6 +119,8 @@ void set_list_metadata(const struct unit *unit, LLVMValueRef inst, const char *k
                        LLVMMetadataRef *items, unsigned count);
 /* A node that differs from all others, as loops and alias scopes need. `content` may be null. */
 LLVMMetadataRef self_naming_node(const struct unit *unit, LLVMMetadataRef content);
+/* They hold for one call or iteration, not between lanes or steps. */
+void drop_alias_scopes(const struct unit *unit, LLVMValueRef inst);
 /* The function's name in the source. */
 const char *source_name(LLVMValueRef function);
 

@@ -1,5 +1,5 @@
-/* Gathered loads that lie close together, such as a struct's fields or the next few elements of
- * each lane's row. Each lane loads them as one chunk of up to 16 bytes, and the chunks are
+/* Gathers or scatters that lie close together, such as a struct's fields or the next few elements
+ * of each lane's row. Each lane moves them as one chunk of up to 16 bytes, and the chunks are
  * transposed. */
 #include "widen/memory.h"
 

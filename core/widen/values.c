@@ -88,8 +88,6 @@ bool row_may_be_off(const struct widener *w, struct shape shape) {
 
 LLVMValueRef copy_instruction(struct unit *unit, LLVMValueRef inst) {
     LLVMValueRef copy = LLVMInstructionClone(inst);
-    /* An inlined callee's `restrict` holds for one call, not between lanes or steps. */
-    LLVMSetMetadata(copy, metadata_kind(unit, "alias.scope"), NULL);
-    LLVMSetMetadata(copy, metadata_kind(unit, "noalias"), NULL);
+    drop_alias_scopes(unit, copy);
     return copy;
 }

@@ -221,3 +221,38 @@ TRIAL(long_updates_under_threads) {
     }
     return 0;
 }
+
+static void put_later(int *place, int value, int depth) {
+    if (depth) put_later(place, value + 1000, depth - 1);
+    if (depth != 1) *place = value;
+    if (depth > 2) put_later(place + 1, value, depth - 2);
+}
+static void plot(int *canvas, int at, int colour) { canvas[at] = colour; }
+static __attribute__((noinline)) void plot_slowly(int *canvas, int at, int colour) {
+    canvas[at] = colour;
+}
+
+TRIAL(one_store_reached_several_times) {
+    foreach (i, 0, n) put_later(&out[in[i] % 7], i, in[i] % 5);
+    foreach (i, 0, n) {
+        plot(out + 100, in[i] % 9, i);
+        plot(out + 100, in[i + 1] % 9, -i);
+    }
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) plot_slowly(out + 200, in[i + k] % 9, i + k);
+    return 0;
+}
+
+TRIAL(stores_that_stray_from_the_index) {
+    foreach (i, 0, n)
+        for (int k = 0; k < n % 5; k++) out[i + in[k] % 3] = i * 7 + k;
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) out[400 + i + k] = i * 7 + k;
+    foreach (i, 0, n)
+        for (int k = 0; k < n % 5; k++) out[800 + i] += out[1200 + 2 * i + in[i] % 5]++;
+    foreach (i, 0, n)
+        for (int k = i; k < i + 3; k++) out[2000 + k] = i;
+    parallel_foreach (i, 0, n)
+        for (int k = 0; k < n % 5; k++) out[2400 + i + in[k]] += k;
+    return 0;
+}
