@@ -26,7 +26,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
         else f"a += b ^ {k};"
     ),
     "stores": lambda k: f"out[{k} * n + i] = a += b ^ {k};",
-    "gathers": lambda k: f"out[a % 64 + {k}] = a += in[b % 64 + {k}]; b ^= a;",
+    "gathers": lambda k: f"a += in[b % 64 + {k}]; out[a % 64 + {k}] = b ^= a;",
     "gotos": lambda k: (
         f"state{k}: if (a % 8 == 0) goto state{k - k % 50 + k * 15 % 50}; a = a * 5 + 1;"
         if k % 5 == 0

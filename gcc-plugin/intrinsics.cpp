@@ -184,7 +184,7 @@ std::optional<value> builtin_call::other_function(built_in_function code) const 
     case BUILT_IN_ALLOCA_WITH_ALIGN_AND_MAX: return allocate(constant(1, BIGGEST_ALIGNMENT));
     case BUILT_IN_STACK_SAVE: return out.intrinsic("ptr", "stacksave.p0", {});
     case BUILT_IN_STACK_RESTORE: return out.intrinsic("void", "stackrestore.p0", {argument(0)});
-    case BUILT_IN_EXPECT:
+    case BUILT_IN_EXPECT: return out.intrinsic("i64", "expect.i64", {argument(0), argument(1)});
     case BUILT_IN_EXPECT_WITH_PROBABILITY:
     case BUILT_IN_ASSUME_ALIGNED: return argument(0);
     case BUILT_IN_CONSTANT_P: return zero_of(result_type());

@@ -44,6 +44,9 @@ struct carried {
      * uses that of one of its companions, and they point to it. */
     bool has_stamp;
     const struct carried *partner;
+    /* If not 0, it is only ever assigned the index, so converted. Then its stamp is enough, and the
+     * body leaves it alone. */
+    LLVMOpcode index_cast;
 };
 
 static inline bool has_copy_per_lane(const struct carried *carried) {

@@ -3,6 +3,8 @@
 #include "lower/lower.h"
 #include "support/edit.h"
 
+#include <llvm-c/Support.h>
+
 /* In instructions. */
 enum { LONGEST_UNCUT_FUNCTION = 20000, PIECE = 1000 };
 
@@ -32,5 +34,9 @@ static void cut_function(struct unit *unit, LLVMValueRef function) {
 }
 
 void cut_long_blocks(struct unit *unit) {
+    /* Below this many blocks, CodeGenPrepare starts again after each change. Its default is 10,000,
+     * which takes minutes. */
+    static const char *const options[] = {"lockstep", "-cgpp-huge-func=300"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     for_each_function (function, unit->module) cut_function(unit, function);
 }

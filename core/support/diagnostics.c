@@ -9,6 +9,9 @@ static LLVMValueRef located_near(LLVMValueRef blamed) {
         LLVMValueRef next = LLVMGetNextInstruction(located);
         located = next ? next : function_of(located);
     }
+    if (!LLVMIsAFunction(located) || LLVMGetDebugLocLine(located)) return located;
+    for_each_instruction (inst, located)
+        if (LLVMGetDebugLocLine(inst)) return inst;
     return located;
 }
 

@@ -88,10 +88,48 @@ LLVMValueRef load_contiguous(struct unit *unit, const struct transfer *transfer,
     return load;
 }
 
+/* The last step of a row has its first lanes on. Their bytes are copied in words, of which the last
+ * may overlap the one before. */
+static void store_first_lanes(struct unit *unit, const struct transfer *transfer, LLVMValueRef to,
+                              LLVMValueRef from) {
+    enum { WORD = 4 };
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef bits = build_mask_bits(unit, transfer->mask);
+    LLVMValueRef last =
+        LLVMBuildSub(builder,
+                     LLVMBuildMul(builder,
+                                  LLVMBuildZExt(builder, build_lane_count(unit, transfer->mask),
+                                                int_type(unit, 64), ""),
+                                  const_i64(unit, (int64_t)size_of(unit, transfer->element)), ""),
+                     const_i64(unit, WORD), "");
+    LLVMValueRef is_prefix = LLVMBuildIsNull(
+        builder,
+        LLVMBuildAnd(builder, bits, LLVMBuildAdd(builder, bits, const_int(LLVMTypeOf(bits), 1), ""),
+                     ""),
+        "");
+    struct conditional has_word =
+        begin_if(unit,
+                 LLVMBuildAnd(builder, is_prefix,
+                              LLVMBuildICmp(builder, LLVMIntSGE, last, const_i64(unit, 0), ""), ""),
+                 EITHER_WAY);
+    struct counted_loop words = begin_count(unit, const_i64(unit, 0),
+                                            LLVMBuildAdd(builder, last, const_i64(unit, WORD), ""));
+    LLVMValueRef at = build_combine(unit, COMBINE_UNSIGNED_MIN, words.index, last);
+    LLVMBuildMemCpy(builder, build_offset(unit, to, at), 1, build_offset(unit, from, at), 1,
+                    const_i64(unit, WORD));
+    end_count(unit, words, WORD);
+    begin_else(unit, &has_word);
+    copy_active_lanes(unit, transfer, to, from);
+    end_if(unit, has_word);
+}
+
 void store_masked(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
                   LLVMValueRef value) {
     if (!has_masked_transfer(unit, transfer->element)) {
-        copy_active_lanes(unit, transfer, address, new_variable(unit, value));
+        bool is_narrow_tail = transfer->is_mostly_full && size_of(unit, transfer->element) < 4 &&
+                              transfer->lanes >= 8 && transfer->lanes <= 64;
+        (is_narrow_tail ? store_first_lanes : copy_active_lanes)(unit, transfer, address,
+                                                                 new_variable(unit, value));
         return;
     }
     LLVMValueRef store =

@@ -238,12 +238,26 @@ struct state merge_lanes(struct unit *unit, const struct foreach *loop, struct s
     return slice_state(unit, loop, state, 0, 0);
 }
 
+static LLVMValueRef index_from_stamp(struct unit *unit, const struct carried *carried,
+                                     LLVMValueRef stamp, LLVMValueRef first_index,
+                                     LLVMValueRef initial) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef index =
+        LLVMBuildAdd(builder, first_index,
+                     LLVMBuildSub(builder, stamp, const_int(LLVMTypeOf(stamp), 1), ""), "");
+    return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, stamp, ""), initial,
+                           LLVMBuildCast(builder, carried->index_cast, index, carried->type, ""),
+                           "");
+}
+
 void commit_state(struct unit *unit, const struct foreach *loop, struct state cells,
-                  struct state merged) {
+                  LLVMValueRef first_index, struct state merged) {
     for (unsigned i = 0; i < loop->carried.count; i++) {
         const struct carried *carried = &loop->carried.at[i];
         LLVMValueRef value = merged.values[i];
         if (!has_copy_per_lane(carried)) continue;
+        if (carried->index_cast)
+            value = index_from_stamp(unit, carried, merged.stamps[i], first_index, value);
         if (starts_empty(carried))
             value = build_total(unit, carried,
                                 LLVMBuildLoad2(unit->builder, carried->type, cells.values[i], ""),

@@ -30,6 +30,6 @@ struct state merge_copies(struct unit *unit, const struct foreach *loop, struct 
                           LLVMValueRef count);
 /* Gives the locals their values after the loop. */
 void commit_state(struct unit *unit, const struct foreach *loop, struct state cells,
-                  struct state merged);
+                  LLVMValueRef first_index, struct state merged);
 
 #endif

@@ -4,6 +4,8 @@
 
 enum { MOST_UNROLLED_LANES = 16 };
 
+enum { LANES_IN_TURN = 8, SHORT_SECTION = 12 };
+
 struct lane_loop begin_lanes(struct unit *unit, LLVMValueRef mask, unsigned lanes) {
     LLVMBuilderRef builder = unit->builder;
     if (!mask) {
@@ -102,36 +104,74 @@ static LLVMValueRef scalar_in_lane(struct widener *w, LLVMValueRef value, unsign
     return convert(unit, LLVMBuildAdd(unit->builder, base, distance, ""), LLVMTypeOf(value));
 }
 
+static bool is_section_call(LLVMValueRef inst) {
+    return callee_of(inst) && string_attribute(callee_of(inst), "lockstep-section");
+}
+
 static LLVMValueRef insert_copy(struct widener *w, LLVMValueRef copy) {
     if (LLVMIsACallInst(copy)) {
         LLVMSetTailCall(copy, false);
-        if (callee_of(copy) && string_attribute(callee_of(copy), "lockstep-section"))
-            mark_for_inlining(w->unit, copy);
+        if (is_section_call(copy)) mark_for_inlining(w->unit, copy);
     }
     LLVMInsertIntoBuilder(w->unit->builder, copy);
     return copy;
 }
 
+/* An instruction's operands and result, in memory. */
+struct lane_work {
+    struct widener *w;
+    LLVMValueRef inst;
+    unsigned row;
+    struct spill *operands, result;
+};
+
+static void run_lane(const struct lane_work *work, LLVMValueRef lane) {
+    struct unit *unit = work->w->unit;
+    LLVMValueRef copy = copy_instruction(unit, work->inst);
+    for (unsigned i = 0; i < operand_count(copy); i++)
+        LLVMSetOperand(copy, i,
+                       work->operands[i].type
+                           ? read_spill(unit, &work->operands[i], lane)
+                           : scalar_in_lane(work->w, operand(work->inst, i), work->row, lane));
+    insert_copy(work->w, copy);
+    if (work->result.type) write_spill(unit, &work->result, lane, copy);
+}
+
+static void run_active_lanes(const struct lane_work *work, LLVMValueRef mask) {
+    struct lane_loop loop = begin_lanes(work->w->unit, mask, work->w->gang.lanes);
+    run_lane(work, loop.lane);
+    end_lanes(work->w->unit, loop);
+}
+
+/* A loop round an update such as "bins[k]++" would cost as much as the update. */
+static void run_short_section(const struct lane_work *work, LLVMValueRef mask) {
+    struct unit *unit = work->w->unit;
+    struct conditional all_on =
+        begin_if(unit, mask ? build_all(unit, mask) : const_bool(unit, true), EITHER_WAY);
+    struct counted_loop turns =
+        begin_count(unit, const_i64(unit, 0), const_i64(unit, work->w->gang.lanes));
+    for (int64_t lane = 0; lane < LANES_IN_TURN; lane++)
+        run_lane(work, LLVMBuildAdd(unit->builder, turns.index, const_i64(unit, lane), ""));
+    end_count(unit, turns, LANES_IN_TURN);
+    begin_else(unit, &all_on);
+    if (mask) run_active_lanes(work, mask);
+    end_if(unit, all_on);
+}
+
 static LLVMValueRef run_in_loop(struct widener *w, LLVMValueRef inst, unsigned row) {
     struct unit *unit = w->unit;
-    unsigned count = operand_count(inst), lanes = w->gang.lanes;
-    struct spill *operands = new_array(w->arena, struct spill, count), result = {0};
-    for (unsigned i = 0; i < count; i++)
+    unsigned lanes = w->gang.lanes;
+    struct lane_work work = {w, inst, row,
+                             .operands = new_array(w->arena, struct spill, operand_count(inst))};
+    for (unsigned i = 0; i < operand_count(inst); i++)
         if (!is_scalar_shape(shape_of(w->shapes, operand(inst, i))))
-            operands[i] = build_spill(unit, vector_of(w, operand(inst, i), row),
-                                      LLVMTypeOf(operand(inst, i)), lanes);
-    if (!is_unused(inst)) result = new_spill(unit, LLVMTypeOf(inst), lanes);
-
-    struct lane_loop loop = begin_lanes(unit, w->mask.rows[row], lanes);
-    LLVMValueRef copy = copy_instruction(unit, inst);
-    for (unsigned i = 0; i < count; i++)
-        LLVMSetOperand(copy, i,
-                       operands[i].type ? read_spill(unit, &operands[i], loop.lane)
-                                        : scalar_in_lane(w, operand(inst, i), row, loop.lane));
-    insert_copy(w, copy);
-    if (result.type) write_spill(unit, &result, loop.lane, copy);
-    end_lanes(unit, loop);
-    return result.type ? read_spill(unit, &result, NULL) : NULL;
+            work.operands[i] = build_spill(unit, vector_of(w, operand(inst, i), row),
+                                           LLVMTypeOf(operand(inst, i)), lanes);
+    if (!is_unused(inst)) work.result = new_spill(unit, LLVMTypeOf(inst), lanes);
+    bool is_short = lanes > LANES_IN_TURN && is_section_call(inst) &&
+                    count_instructions(callee_of(inst)) <= SHORT_SECTION;
+    (is_short ? run_short_section : run_active_lanes)(&work, w->mask.rows[row]);
+    return work.result.type ? read_spill(unit, &work.result, NULL) : NULL;
 }
 
 /* For harmless operations, whose scalars then stay in registers from one to the next. */

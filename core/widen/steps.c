@@ -335,6 +335,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
                           .fixed_lanes = run->fixed_lanes};
     if (loop->refill.body) prepare_refilling(&stepper, &scratch);
     stepper.whole_body = stepper.body;
+    stepper.whole_body.has_rows_in_line = run->plan.layout == ROWS_IN_LINE;
     if (loop->interior_body) {
         stepper.whole_body.function = loop->interior_body;
         stepper.whole_body.shapes = analyse_whole_body(unit, &scratch, loop, run->plan.layout);
@@ -368,7 +369,7 @@ static void run_area(const struct run *run, struct area area) {
         run_one_by_one(run, area, loop->serial_body, cells_of(run), false);
     if (loop->is_serial) return;
     if (collides.branch) begin_else(run->unit, &collides);
-    commit_state(run->unit, loop, cells_of(run),
+    commit_state(run->unit, loop, cells_of(run), argument(run, BODY_X0),
                  (is_parallel(loop) ? run_in_threads : run_in_lanes)(run, area));
     if (collides.branch) end_if(run->unit, collides);
 }

@@ -47,6 +47,15 @@ LLVMValueRef vector_of(const struct widener *w, LLVMValueRef value, unsigned row
     LLVMValueRef vector = row_of(w, value, row).vector;
     if (vector) return vector;
     struct shape shape = shape_of(w->shapes, value);
+    /* So that all rows share one broadcast. */
+    if (shape.kind == SHAPE_LINEAR && row && shape.differs_by_row &&
+        w->instance->has_rows_in_line && kind_of(value) == LLVMIntegerTypeKind) {
+        LLVMValueRef first = vector_of(w, value, 0);
+        return LLVMBuildAdd(
+            w->unit->builder, first,
+            const_int(LLVMTypeOf(first), (int64_t)((uint64_t)shape.stride * row * w->gang.lanes)),
+            "");
+    }
     LLVMValueRef scalar = scalar_of(w, value, row);
     if (shape.kind == SHAPE_LINEAR)
         return build_linear_vector(w->unit, scalar, LLVMTypeOf(value), shape.stride, w->gang.lanes);

@@ -49,6 +49,8 @@ struct instance {
     struct map loops;
     /* The size of the gang, if the source fixes or can see it; else 0. */
     unsigned fixed_lanes;
+    /* Each row's iterations follow those of the row before. */
+    bool has_rows_in_line;
     /* The user has asked for that size, so loops that cannot see it take it too. */
     bool fixes_all_loops;
     /* If not null, a variable that gains 1 for each round of the loop that `walk` heads, and loses
@@ -77,6 +79,8 @@ struct widener {
     /* From a counter to its count for each lane: a variable for each row. */
     struct map lane_counts;
     struct mask mask;
+    /* The back end would take quadratic time over a loop for each of its accesses. */
+    bool is_long;
 };
 
 /* control.c. Returns the function's result, if it has one: a scalar if it is uniform. */

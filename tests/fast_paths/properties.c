@@ -109,6 +109,16 @@ __spmd void agreeing(const int *flags, float *out, const float *in) {
         if (ls_coherent(flags[i])) out[i] = in[i] + 1;
 }
 
+// CHECK-LABEL: {{^}}unlikely.lockstep
+// CHECK: vtestps
+__spmd void unlikely(const float *in, float *out) {
+    foreach (i, 0, 1024) {
+        float x = in[i];
+        if (__builtin_expect(x < 0, 0)) x = 1 / x;
+        out[i] = x;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

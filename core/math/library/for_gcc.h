@@ -21,7 +21,6 @@ INTRINSIC(rint, (real));
 INTRINSIC(roundeven, (real));
 INTRINSIC(sqrt, (real));
 INTRINSIC(trunc, (real));
-long llvm_expect(long, long) __asm__("llvm.expect.i64");
 
 #define __builtin_elementwise_abs llvm_fabs
 #define __builtin_elementwise_ceil llvm_ceil
@@ -34,7 +33,6 @@ long llvm_expect(long, long) __asm__("llvm.expect.i64");
 #define __builtin_elementwise_trunc llvm_trunc
 #define __builtin_elementwise_max(a, b) ((a) > (b) ? (a) : (b))
 #define __builtin_elementwise_min(a, b) ((a) < (b) ? (a) : (b))
-#define __builtin_expect llvm_expect
 #define __builtin_bit_cast(type, x)                                                                \
     ((union {                                                                                      \
          __typeof__(x) from;                                                                       \
