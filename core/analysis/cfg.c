@@ -208,6 +208,19 @@ const struct node *way_in(const struct node *node) {
     return node->dominator;
 }
 
+const struct node *certain_follower(const struct node *top, unsigned order) {
+    const struct node *node = top;
+    while (node && (node->order < order || node->loop != top->loop)) {
+        const struct node *next = NULL;
+        for_each (child, node->children)
+            if ((*child)->always_follows &&
+                follows_loop(*child) == (is_header(node) && node != top))
+                next = *child;
+        node = next;
+    }
+    return node;
+}
+
 bool always_runs(const struct node *node) {
     if (node->loop) return false;
     for (; node->parent; node = node->parent)

@@ -77,6 +77,8 @@ static inline LLVMValueRef branch_condition(const struct node *node) {
 /* The one block from which this one is entered, or null. */
 const struct node *way_in(const struct node *node);
 struct node *common_dominator(struct node *a, struct node *b);
+/* The first block at or after `order` that always follows `top`, in the same loop; or null. */
+const struct node *certain_follower(const struct node *top, unsigned order);
 /* Whether each run of the function comes here, and only once. */
 bool always_runs(const struct node *node);
 

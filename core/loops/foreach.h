@@ -175,6 +175,7 @@ void classify_carried(struct unit *unit, struct foreach *loop);
 void add_stamps(struct unit *unit, struct foreach *loop);
 void rewrite_running_sums(struct unit *unit, struct foreach *loop);
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer);
+bool may_optimise_inner_loops(const struct foreach *loop);
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
 void cancel_quotients(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);

@@ -6,14 +6,20 @@
 #include "loops/foreach.h"
 #include "normalise/normalise.h"
 
-void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
+bool may_optimise_inner_loops(const struct foreach *loop) {
+    /* LLVM's analysis of each loop looks at all those before it. */
+    enum { MOST_LOOPS = 64 };
     if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) ||
         loop->has_overlapping_updates)
-        return;
+        return false;
     struct arena scratch = {0};
-    bool has_loops = analyse_cfg(&scratch, loop->body)->loops.count;
+    unsigned count = analyse_cfg(&scratch, loop->body)->loops.count;
     arena_free(&scratch);
-    if (!has_loops && !loop->has_scopes) return;
+    return (count || loop->has_scopes) && count <= MOST_LOOPS;
+}
+
+void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
+    if (!may_optimise_inner_loops(loop)) return;
     run_function_passes(unit, loop->body,
                         "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
     tidy_function(unit, loop->body);

@@ -82,11 +82,8 @@ static void unroll_in(struct unit *unit, const struct shapes *shapes) {
 }
 
 void unroll_row_walks(struct unit *unit, const struct foreach *loop) {
-    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) ||
-        loop->has_overlapping_updates)
-        return;
+    if (!may_optimise_inner_loops(loop)) return;
     struct arena scratch = {0};
-    if (analyse_cfg(&scratch, loop->body)->loops.count)
-        unroll_in(unit, analyse_whole_body(unit, &scratch, loop, ONE_ROW));
+    unroll_in(unit, analyse_whole_body(unit, &scratch, loop, ONE_ROW));
     arena_free(&scratch);
 }

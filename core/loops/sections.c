@@ -11,20 +11,6 @@ static bool is_among(value_list values, LLVMValueRef value) {
     return false;
 }
 
-/* The first block that always follows `top`, in the same loop, at or after `order`. */
-static const struct node *find_bottom(const struct node *top, unsigned order) {
-    const struct node *node = top;
-    while (node && (node->order < order || node->loop != top->loop)) {
-        const struct node *next = NULL;
-        for_each (child, node->children)
-            if ((*child)->always_follows &&
-                follows_loop(*child) == (is_header(node) && node != top))
-                next = *child;
-        node = next;
-    }
-    return node;
-}
-
 static bool needs_gang(const struct sharing *sharing, LLVMValueRef inst) {
     const struct local *local =
         LLVMIsAStoreInst(inst) ? local_at(sharing->shapes, address_of(inst)) : NULL;
@@ -61,7 +47,7 @@ struct section enclose(const struct sharing *sharing, value_list members, bool w
         if (with_loops && node->loop) node = outermost_loop(node)->header->parent;
         while (!subtree_holds(top, node)) top = top->parent;
     }
-    while (top && !(bottom = find_bottom(top, last))) top = top->parent;
+    while (top && !(bottom = certain_follower(top, last))) top = top->parent;
     if (!top) return (struct section){0};
 
     struct section section = {.first = LLVMGetBasicBlockTerminator(top->block),

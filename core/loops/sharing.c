@@ -98,7 +98,11 @@ static bool may_have_twin(const struct family *family) {
  * If it branches, the load is in another family than the store. */
 static void add_twin_loads(const struct sharing *sharing, const struct family *family,
                            LLVMValueRef store, value_list *members) {
-    for_each (other, sharing->families) {
+    enum { FARTHEST_TWIN = 64 };
+    unsigned first = family->number - MIN(family->number, FARTHEST_TWIN);
+    family_list nearby = {sharing->families.at + first,
+                          MIN(sharing->families.count - first, 2 * FARTHEST_TWIN), 0};
+    for_each (other, nearby) {
         if (*other == family || !may_have_twin(*other) || !(*other)->has_load) continue;
         for_each (access, (*other)->accesses)
             if (!access->is_store && may_be_twins(address_of(access->inst), address_of(store)) &&

@@ -8,7 +8,7 @@ void lower_builtins(struct unit *unit);
 void scalarise_single_addresses(struct unit *unit);
 void rebuild_line_tables(struct unit *unit);
 void optimise(struct unit *unit);
-void cut_long_blocks(struct unit *unit);
+void split_long_functions(struct unit *unit);
 void anchor_prologues(struct unit *unit);
 void fence_high_products(struct unit *unit);
 void scalarise_lone_stores(struct unit *unit);

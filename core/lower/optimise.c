@@ -23,7 +23,6 @@ static void optimise_function(struct unit *unit, LLVMValueRef function) {
 
 void optimise(struct unit *unit) {
     rebuild_line_tables(unit);
-    run_module_passes(unit, "always-inline,globaldce");
     for_each_function (function, unit->module)
         if (!LLVMIsDeclaration(function)) optimise_function(unit, function);
 }

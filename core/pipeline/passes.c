@@ -26,7 +26,7 @@ const struct pass passes[] = {
     {STAGE_CPU, "atomics", lower_group_atomics},
     {STAGE_CPU, "builtins", lower_builtins},
     {STAGE_CPU, "single-lanes", scalarise_single_addresses},
-    {STAGE_CPU, "long-blocks", cut_long_blocks},
+    {STAGE_CPU, "long-functions", split_long_functions},
     {STAGE_CPU, "optimise", optimise},
     {STAGE_CPU, "lone-stores", scalarise_lone_stores},
     {STAGE_CPU, "high-products", fence_high_products},

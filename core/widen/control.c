@@ -9,7 +9,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-enum { MOST_UNMASKED_WAYS = 8, LONG_FUNCTION = 2000 };
+enum { MOST_UNMASKED_WAYS = 8 };
 
 /* The lanes on their way to a block, or back to a loop's header. */
 struct arrival {
@@ -410,8 +410,7 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
                         {.arena = &arena},
                         {.arena = &arena},
                         {.arena = &arena},
-                        mask,
-                        count_instructions(cfg->function) > LONG_FUNCTION};
+                        mask};
     w.mask.is_entry = true;
     for (unsigned i = 0; i < LLVMCountParams(cfg->function); i++) {
         struct wide *argument = new_array(&arena, struct wide, 1);

@@ -9,7 +9,7 @@ struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMV
         w->gang.lanes,
         MIN(LLVMGetAlignment(access), LLVMABIAlignmentOfType(w->unit->layout, element)),
         mask,
-        w->mask.is_entry && !w->is_long,
+        w->mask.is_entry,
         false};
 }
 

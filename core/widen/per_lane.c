@@ -13,25 +13,29 @@ struct lane_loop begin_lanes(struct unit *unit, LLVMValueRef mask, unsigned lane
         return (struct lane_loop){.lane = all.index, .all = all};
     }
     LLVMTypeRef type = int_type(unit, MAX(lanes, 32));
-    LLVMValueRef left =
-        new_variable(unit, LLVMBuildZExtOrBitCast(builder, build_mask_bits(unit, mask), type, ""));
+    LLVMValueRef all = LLVMBuildZExtOrBitCast(builder, build_mask_bits(unit, mask), type, "");
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     struct lane_loop loop = {.some = begin_loop(unit)};
-    LLVMValueRef bits = read_variable(unit, left);
+    /* A variable would cost LLVM a walk of the whole function, and there may be thousands. */
+    LLVMValueRef bits = loop.left = LLVMBuildPhi(builder, type, "");
+    add_incoming(bits, all, before);
     leave_unless(unit, loop.some, LLVMBuildIsNotNull(builder, bits, ""));
     loop.lane = LLVMBuildIntCast2(
         builder, build_simple_intrinsic(unit, "llvm.cttz", VALUES(bits, const_bool(unit, true))),
         int_type(unit, 64), false, "");
-    write_variable(
-        unit, left,
-        LLVMBuildAnd(builder, bits, LLVMBuildSub(builder, bits, const_int(type, 1), ""), ""));
     return loop;
 }
 
 void end_lanes(struct unit *unit, struct lane_loop loop) {
-    if (loop.all.index)
+    if (loop.all.index) {
         end_count(unit, loop.all, 1);
-    else
-        end_rolled_loop(unit, loop.some);
+        return;
+    }
+    LLVMValueRef lower =
+        LLVMBuildSub(unit->builder, loop.left, const_int(LLVMTypeOf(loop.left), 1), "");
+    add_incoming(loop.left, LLVMBuildAnd(unit->builder, loop.left, lower, ""),
+                 LLVMGetInsertBlock(unit->builder));
+    end_rolled_loop(unit, loop.some);
 }
 
 /* An integer of odd width takes the size that it has in memory. */

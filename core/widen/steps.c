@@ -43,21 +43,6 @@ static LLVMValueRef *scalar_arguments(const struct run *run, unsigned extra) {
     return arguments;
 }
 
-/* The back end takes quadratic time over long scalar code, so such code is not optimised if it runs
- * seldom. */
-static LLVMValueRef call_helper(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
-                                unsigned count, bool is_rare) {
-    enum { LONGEST_INLINED_RARITY = 4000 };
-    LLVMValueRef call = build_call(unit, function, arguments, count);
-    if (is_rare && count_instructions(function) > LONGEST_INLINED_RARITY) {
-        add_attribute(unit, function, "noinline");
-        add_attribute(unit, function, "optnone");
-    } else {
-        mark_for_inlining(unit, call);
-    }
-    return call;
-}
-
 static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct area area) {
     struct unit *unit = run->unit;
     unsigned count = LLVMCountParams(run->loop->body);
@@ -71,8 +56,9 @@ static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct 
     extra[TEST_ROWS] = is_parallel(run->loop)
                            ? LLVMBuildSub(unit->builder, area.bottom, area.top, "")
                            : const_i64(unit, step_height(&run->plan));
-    return call_helper(unit, test, arguments, count + TEST_PARAMETERS,
-                       test == run->loop->loop_test);
+    LLVMValueRef call = build_call(unit, test, arguments, count + TEST_PARAMETERS);
+    mark_for_inlining(unit, call);
+    return call;
 }
 
 void run_one_by_one(const struct run *run, struct area area, LLVMValueRef body,
@@ -90,8 +76,7 @@ void run_one_by_one(const struct run *run, struct area area, LLVMValueRef body,
                         columns = begin_count(unit, area.left, area.right);
     arguments[BODY_X] = narrow_index_at(run, false, columns.index);
     arguments[BODY_Y] = narrow_index_at(run, true, rows.index);
-    call_helper(unit, body, arguments, count + passes_mask,
-                body == run->loop->serial_body && !run->loop->is_serial);
+    mark_for_inlining(unit, build_call(unit, body, arguments, count + passes_mask));
     end_count(unit, columns, 1);
     end_count(unit, rows, 1);
 }

@@ -79,8 +79,6 @@ struct widener {
     /* From a counter to its count for each lane: a variable for each row. */
     struct map lane_counts;
     struct mask mask;
-    /* The back end would take quadratic time over a loop for each of its accesses. */
-    bool is_long;
 };
 
 /* control.c. Returns the function's result, if it has one: a scalar if it is uniform. */
@@ -150,7 +148,8 @@ LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned row);
 void widen_per_lane(struct widener *w, LLVMValueRef inst);
 /* A loop over a mask's lanes, in order; `mask` may be null. */
 struct lane_loop {
-    LLVMValueRef lane;
+    /* `left` has a bit for each lane that is still to come. */
+    LLVMValueRef lane, left;
     struct counted_loop all;
     struct repetition some;
 };
