@@ -1,5 +1,6 @@
 // The `lockstep` attribute. Clang keeps no attribute of a plugin's own, so each becomes an
 // `annotate` attribute, which reaches the IR in the forms of core/host/host.h.
+#include "annotation_rules.h"
 #include "host/host.h"
 #include "line_tracking.h"
 #include "plugin.h"
@@ -39,28 +40,33 @@ void refuse(const Decl *decl, const llvm::Twine &message) {
         << message.str();
 }
 
-void apply_to_function(Decl *decl, llvm::StringRef kind, const Expr *gang) {
-    if (!isa<FunctionDecl>(decl))
-        return refuse(decl, "'__" + kind + "' applies only to a function");
-    annotate(decl, LOCKSTEP_FUNCTION_ANNOTATION + kind + "=");
-    if (!gang || gang->containsErrors()) return;
-    std::optional<llvm::APSInt> lanes;
-    if (gang->getType()->isIntegerType())
-        lanes = gang->getIntegerConstantExpr(decl->getASTContext());
-    if (!lanes) return refuse(decl, "'__spmd_gang' takes an integer constant");
-    annotate(decl, LOCKSTEP_FUNCTION_ANNOTATION "gang=" + llvm::toString(*lanes, 10));
+annotated subject_of(const Decl *decl) {
+    if (isa<FunctionDecl>(decl)) return ON_FUNCTION;
+    if (isa<ParmVarDecl>(decl)) return ON_PARAMETER;
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    if (variable && variable->hasLocalStorage()) return ON_LOCAL;
+    return variable && variable->isStaticLocal() ? ON_STATIC_LOCAL : ON_OTHER;
 }
 
-void apply_to_variable(Decl *decl, llvm::StringRef kind) {
-    auto *variable = dyn_cast<VarDecl>(decl);
-    bool is_groupshared = kind == "groupshared";
-    // A static has one value for the gang already.
-    if (variable && variable->isStaticLocal() && kind == "uniform") return;
-    if (!variable || !variable->hasLocalStorage() || (is_groupshared && isa<ParmVarDecl>(variable)))
-        return refuse(decl, "'__" + kind + "' applies only to a local variable" +
-                                (is_groupshared ? "" : " or a parameter"));
-    // The name is added later: a prototype's may differ from the definition's.
-    annotate(variable, LOCKSTEP_LOCAL_ANNOTATION + kind);
+// `gang` may be null.
+void apply(Decl *decl, llvm::StringRef kind, bool has_gang, const Expr *gang) {
+    // Clang has reported a faulty expression already.
+    bool is_readable = gang && !gang->containsErrors();
+    std::optional<llvm::APSInt> lanes;
+    if (is_readable && gang->getType()->isIntegerType())
+        lanes = gang->getIntegerConstantExpr(decl->getASTContext());
+    gang_argument argument = !has_gang ? NO_GANG : is_readable && !lanes ? BAD_GANG : CONSTANT_GANG;
+    annotated subject = subject_of(decl);
+    if (const char *misuse = misuse_of_annotation(kind.str().c_str(), subject, argument))
+        return refuse(decl, misuse);
+    if (subject == ON_FUNCTION) {
+        annotate(decl, LOCKSTEP_FUNCTION_ANNOTATION + kind + "=");
+        if (lanes)
+            annotate(decl, LOCKSTEP_FUNCTION_ANNOTATION "gang=" + llvm::toString(*lanes, 10));
+    } else if (subject != ON_STATIC_LOCAL) {
+        // The name is added later: a prototype's may differ from the definition's.
+        annotate(decl, LOCKSTEP_LOCAL_ANNOTATION + kind);
+    }
 }
 
 struct Attribute : ParsedAttrInfo {
@@ -79,13 +85,7 @@ struct Attribute : ParsedAttrInfo {
         };
         const auto *text = dyn_cast_or_null<StringLiteral>(argument(0));
         llvm::StringRef kind = text && text->getCharByteWidth() == 1 ? text->getString() : "";
-        bool is_alone = attribute.getNumArgs() == 1;
-        if (kind == "spmd" || (is_alone && kind == "kernel"))
-            apply_to_function(decl, kind, argument(1));
-        else if (is_alone && (kind == "uniform" || kind == "varying" || kind == "groupshared"))
-            apply_to_variable(decl, kind);
-        else
-            refuse(decl, "unknown 'lockstep' attribute; use the annotations of lockstep.h");
+        apply(decl, kind, attribute.getNumArgs() > 1, argument(1));
         return AttributeApplied;
     }
 };

@@ -1,5 +1,5 @@
-/* The core's one public header: all that a plugin may know of it. docs/ir-contract.md describes
- * the IR that a plugin hands over. Nothing here needs LLVM's headers. */
+/* What every plugin needs of the core, beside annotation_rules.h; one that is built on LLVM also
+ * uses host/host.h. docs/ir-contract.md describes the IR that a plugin hands over. */
 #ifndef LOCKSTEP_CORE_H
 #define LOCKSTEP_CORE_H
 

@@ -1,4 +1,5 @@
 #include "attributes.h"
+#include "annotation_rules.h"
 #include "types.h"
 
 namespace lockstep {
@@ -22,29 +23,22 @@ tree find_attribute(tree decl, const char *name, const char *kind, Test accepts)
 
 tree number_in(tree arguments) { return TREE_VALUE(TREE_CHAIN(arguments)); }
 
-string misuse_of(tree decl, tree arguments) {
-    string kind(TREE_CODE(TREE_VALUE(arguments)) == STRING_CST ? kind_in(arguments) : "");
-    bool is_alone = !TREE_CHAIN(arguments), is_groupshared = kind == "groupshared";
-    string only = cat("'__", kind, "' applies only to a ");
-    if (kind == "spmd" || (is_alone && kind == "kernel")) {
-        if (TREE_CODE(decl) != FUNCTION_DECL) return only + "function";
-        bool has_good_gang = is_alone || tree_fits_shwi_p(number_in(arguments));
-        return has_good_gang ? "" : "'__spmd_gang' takes an integer constant";
-    }
-    if (!is_alone || (kind != "uniform" && kind != "varying" && !is_groupshared))
-        return "unknown 'lockstep' attribute; use the annotations of lockstep.h";
-    /* A static has one value for the gang already. */
-    bool is_local = VAR_P(decl) && current_function_decl && !DECL_EXTERNAL(decl) &&
-                    (!TREE_STATIC(decl) || kind == "uniform");
-    if (!is_local && (is_groupshared || TREE_CODE(decl) != PARM_DECL))
-        return cat(only, "local variable", is_groupshared ? "" : " or a parameter");
-    return "";
+annotated subject_of(tree decl) {
+    if (TREE_CODE(decl) == FUNCTION_DECL) return ON_FUNCTION;
+    if (TREE_CODE(decl) == PARM_DECL) return ON_PARAMETER;
+    if (!VAR_P(decl) || !current_function_decl || DECL_EXTERNAL(decl)) return ON_OTHER;
+    return TREE_STATIC(decl) ? ON_STATIC_LOCAL : ON_LOCAL;
 }
 
 tree check_attribute(tree *decl, tree, tree arguments, int, bool *is_dropped) {
-    string misuse = misuse_of(*decl, arguments);
-    *is_dropped = !misuse.empty();
-    if (*is_dropped) error_at(DECL_SOURCE_LOCATION(*decl), "%s", misuse.c_str());
+    tree kind = TREE_VALUE(arguments);
+    gang_argument gang = !TREE_CHAIN(arguments)                   ? NO_GANG
+                         : tree_fits_shwi_p(number_in(arguments)) ? CONSTANT_GANG
+                                                                  : BAD_GANG;
+    const char *misuse = misuse_of_annotation(
+        TREE_CODE(kind) == STRING_CST ? TREE_STRING_POINTER(kind) : "", subject_of(*decl), gang);
+    *is_dropped = misuse;
+    if (misuse) error_at(DECL_SOURCE_LOCATION(*decl), "%s", misuse);
     return NULL_TREE;
 }
 
@@ -131,10 +125,7 @@ bool is_annotated(tree function) {
            !lane_letters(function).empty();
 }
 
-bool is_marker(tree function) {
-    string name = source_name(function);
-    return starts_with(name, "__lockstep_") && !starts_with(name, "__lockstep_plain_");
-}
+bool is_marker(tree function) { return is_marker_name(source_name(function).c_str()); }
 
 string annotations_of_declaration(tree function) {
     string letters = lane_letters(function);

@@ -18,7 +18,6 @@ const char *kind_of_local(tree local);
 void check_local(tree local);
 /* Whether it is __spmd, a kernel or a lane function. */
 bool is_annotated(tree function);
-/* Whether it is one of the header's undefined functions, which only the core can give a meaning. */
 bool is_marker(tree function);
 
 /* The attributes of docs/ir-contract.md, as IR. */

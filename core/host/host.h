@@ -15,8 +15,6 @@ extern "C" {
 #define LOCKSTEP_FUNCTION_ANNOTATION "lockstep-"
 #define LOCKSTEP_LOCAL_ANNOTATION "lockstep:"
 
-bool is_marker_name(const char *name);
-
 /* LLVM's C API cannot copy a function with its debug information. The copy has no debug records. */
 typedef LLVMValueRef function_copier(LLVMValueRef function);
 

@@ -1,5 +1,6 @@
 /* Decides which functions get an entry, and which a copy, by following calls from what the rest of
  * the program can reach. A call is followed either as ordinary code or as SPMD code. */
+#include "annotation_rules.h"
 #include "host/steps.h"
 
 struct function {
@@ -39,10 +40,6 @@ bool may_be_replaced(LLVMValueRef global) {
         return LLVMGetModuleFlag(LLVMGetGlobalParent(global), flag, sizeof flag - 1);
     return linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage ||
            linkage == LLVMCommonLinkage;
-}
-
-bool is_marker_name(const char *name) {
-    return starts_with(name, "__lockstep_") && !starts_with(name, "__lockstep_plain_");
 }
 
 static const char *obstacle_in(LLVMValueRef inst) {
