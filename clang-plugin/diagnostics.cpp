@@ -57,9 +57,7 @@ void diagnose(void *engine, lockstep_severity severity, lockstep_location where,
             text = std::string(where.file) + ":" + std::to_string(where.line) + ":" +
                    std::to_string(where.column) + ": " + text;
     }
-    Engine::Level level = Engine::Note;
-    if (severity == LOCKSTEP_ERROR) level = Engine::Error;
-    if (severity == LOCKSTEP_WARNING) level = Engine::Warning;
+    Engine::Level level = severity == LOCKSTEP_ERROR ? Engine::Error : Engine::Note;
     diagnostics.Report(place, diagnostics.getCustomDiagID(level, "%0")) << text;
 }
 

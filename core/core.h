@@ -12,7 +12,7 @@ extern "C" {
 
 #define LOCKSTEP_EXPORT __attribute__((visibility("default")))
 
-enum lockstep_severity { LOCKSTEP_ERROR, LOCKSTEP_WARNING, LOCKSTEP_NOTE };
+enum lockstep_severity { LOCKSTEP_ERROR, LOCKSTEP_NOTE };
 
 /* `file` is null where no place in the source is to blame. */
 struct lockstep_location {
@@ -36,7 +36,7 @@ struct lockstep_host {
     /* The plugin's options, each as "KEY=VALUE". */
     const char *const *options;
     size_t option_count;
-    /* Notes follow the error or warning that they explain. */
+    /* Notes follow the error that they explain. */
     void (*diagnose)(void *context, enum lockstep_severity severity, struct lockstep_location where,
                      const char *message);
     void *context;

@@ -80,7 +80,9 @@ string lane_letters(tree function) {
 } // namespace
 
 void register_attributes() {
-    static const attribute_spec spec = declaration_attribute("lockstep", 1, 2, check_attribute);
+    /* It takes one or two arguments, and stands on a declaration. */
+    static const attribute_spec spec = {"lockstep",      1,      2, true, false, false, false,
+                                        check_attribute, nullptr};
     register_attribute(&spec);
 }
 

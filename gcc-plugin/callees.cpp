@@ -1,5 +1,4 @@
 #include "callees.h"
-#include "attributes.h"
 #include "intrinsics.h"
 #include "operands.h"
 #include "operations.h"

@@ -6,11 +6,10 @@ namespace lockstep {
 void report(lockstep_severity severity, tree function, location_t location, const string &message) {
     /* GCC takes its "In function" line from here. */
     tree outer = std::exchange(current_function_decl, function);
-    switch (severity) {
-    case LOCKSTEP_ERROR: error_at(location, "%s", message.c_str()); break;
-    case LOCKSTEP_WARNING: warning_at(location, 0, "%s", message.c_str()); break;
-    case LOCKSTEP_NOTE: inform(location, "%s", message.c_str()); break;
-    }
+    if (severity == LOCKSTEP_ERROR)
+        error_at(location, "%s", message.c_str());
+    else
+        inform(location, "%s", message.c_str());
     current_function_decl = outer;
 }
 

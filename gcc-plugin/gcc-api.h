@@ -1,5 +1,5 @@
-/* GCC's headers in the order that they need, and every difference between its versions. Only
- * symbols that cc1, cc1plus and lto1 all have may be used, or the adapter would not load there. */
+/* GCC's headers in the order that they need. Only symbols that cc1, cc1plus and lto1 all have may
+ * be used, or the adapter would not load there. */
 #ifndef LOCKSTEP_GCC_API_H
 #define LOCKSTEP_GCC_API_H
 
@@ -17,7 +17,6 @@
 
 // clang-format off
 #include <gcc-plugin.h>
-#include <bversion.h>
 #include <backend.h>
 #include <target.h>
 #include <tree.h>
@@ -47,19 +46,5 @@
 #include <tree-iterator.h>
 #include <varasm.h>
 // clang-format on
-
-namespace lockstep {
-
-inline attribute_spec declaration_attribute(const char *name, int fewest_arguments,
-                                            int most_arguments,
-                                            decltype(attribute_spec::handler) handler) {
-#if BUILDING_GCC_MAJOR >= 8
-    return {name, fewest_arguments, most_arguments, true, false, false, false, handler, nullptr};
-#else
-#error "Lockstep needs a newer GCC"
-#endif
-}
-
-} // namespace lockstep
 
 #endif

@@ -14,7 +14,7 @@ namespace {
 /* Marks a function that is always_inline only for the adapter's sake. */
 constexpr const char *borrowed_attribute = "lockstep borrowed";
 
-struct session {
+struct compilation {
     std::vector<string> options;
     /* Whether any function so far has an annotation or calls a marker. */
     bool is_needed = false;
@@ -23,7 +23,7 @@ struct session {
 };
 
 /* Calls `use` with the core's view of this compilation. */
-template <class Use> void with_host(const session &state, location_table *locations, Use use) {
+template <class Use> void with_host(const compilation &state, location_table *locations, Use use) {
     processor target = describe_processor();
     std::vector<const char *> options;
     for (const string &option : state.options) options.push_back(option.c_str());
@@ -51,7 +51,7 @@ void return_inline_body(tree function) {
 void on_attributes(void *, void *) { register_attributes(); }
 
 void on_start(void *, void *data) {
-    with_host(*static_cast<session *>(data), nullptr,
+    with_host(*static_cast<compilation *>(data), nullptr,
               [](const lockstep_host &host) { lockstep_check_options(&host); });
 }
 
@@ -61,7 +61,7 @@ void on_declaration(void *decl, void *) {
 }
 
 void on_parsed_function(void *function, void *data) {
-    session &state = *static_cast<session *>(data);
+    compilation &state = *static_cast<compilation *>(data);
     if (add_announcements(static_cast<tree>(function)) && !std::exchange(state.is_needed, true)) {
         /* An LTO object has no room for assembly. A plain one links into the same programs. */
         flag_generate_lto = 0;
@@ -72,7 +72,7 @@ void on_parsed_function(void *function, void *data) {
     if (state.is_needed) borrow_inline_body(static_cast<tree>(function));
 }
 
-void compile(session &state, module_writer &module) {
+void compile(compilation &state, module_writer &module) {
     const char *triple = describe_processor().triple;
     if (!triple) {
         tree first = module.selected.entries.front()->decl;
@@ -93,7 +93,7 @@ void compile(session &state, module_writer &module) {
 
 /* Here every reachable function has a CFG, and none has been optimised. */
 void on_whole_file(void *, void *data) {
-    session &state = *static_cast<session *>(data);
+    compilation &state = *static_cast<compilation *>(data);
     if (!state.is_needed) return;
     cgraph_node *node;
     FOR_EACH_FUNCTION(node) return_inline_body(node->decl);
@@ -113,11 +113,11 @@ void on_whole_file(void *, void *data) {
 
 /* GCC expects no error between its check and its first IPA passes, some of which would crash. */
 void on_gate(void *runs, void *data) {
-    if (static_cast<session *>(data)->has_failed) *static_cast<bool *>(runs) = false;
+    if (static_cast<compilation *>(data)->has_failed) *static_cast<bool *>(runs) = false;
 }
 
 void on_finish(void *, void *data) {
-    const session &state = *static_cast<session *>(data);
+    const compilation &state = *static_cast<compilation *>(data);
     if (!state.assembly.empty() && !seen_error()) write_assembly(asm_out_file, state.assembly);
 }
 
@@ -136,7 +136,7 @@ LOCKSTEP_EXPORT int plugin_init(plugin_name_args *plugin, plugin_gcc_version *ve
         register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, on_attributes, nullptr);
     if (!lang_GNU_C()) return 0;
 
-    static session state;
+    static compilation state;
     for (int i = 0; i < plugin->argc; i++) {
         const plugin_argument &option = plugin->argv[i];
         state.options.push_back(option.value ? cat(option.key, "=", option.value) : option.key);

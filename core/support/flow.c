@@ -1,6 +1,5 @@
 #include "support/flow.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 /* Keeps the blocks in the order in which they are built. */

@@ -31,8 +31,6 @@ void end_rolled_loop(struct unit *unit, struct repetition loop);
 void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value);
 /* Ends a loop whose only test is at its end. */
 void repeat_if(struct unit *unit, struct repetition loop, LLVMValueRef condition);
-/* `latch` is a jump back to a loop's header. `value` may be null. */
-void set_loop_hint(struct unit *unit, LLVMValueRef latch, const char *name, LLVMValueRef value);
 
 /* A loop over an unsigned 64-bit `index`, from `first` up to `end`. */
 struct counted_loop {

@@ -29,11 +29,9 @@ struct request {
 
 static void print_diagnostic(void *context, enum lockstep_severity severity,
                              struct lockstep_location where, const char *message) {
-    static const char *const words[] = {
-        [LOCKSTEP_ERROR] = "error", [LOCKSTEP_WARNING] = "warning", [LOCKSTEP_NOTE] = "note"};
     (void)context;
     if (where.file) fprintf(stderr, "%s:%u:%u: ", where.file, where.line, where.column);
-    fprintf(stderr, "%s: %s\n", words[severity], message);
+    fprintf(stderr, "%s: %s\n", severity == LOCKSTEP_ERROR ? "error" : "note", message);
 }
 
 static struct request read_arguments(struct arena *arena, int argc, char **argv) {

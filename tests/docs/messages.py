@@ -12,7 +12,7 @@ FOLDERS = ["attrs", "core", "clang-plugin", "gcc-plugin"]
 LEFT_OUT = ("core/tools/", "gcc-plugin/to_ir.cpp", "core/check/monitor/")
 
 LITERAL = r'"((?:[^"\\\n]|\\.)*)"'
-REPORTS = r"\b(?:report_error|refuse|error_at|error)\(|LOCKSTEP_(?:ERROR|WARNING),"
+REPORTS = r"\b(?:report_error|refuse|error_at|error)\(|LOCKSTEP_ERROR,"
 # Within a statement, all that may stand before its first literal of some length.
 SKIPPED = r'(?:[^";{]|\{0\}|"[^"\n]{0,9}")*+'
 FROM_LOADER = r'"lockstep: (?:error|warning): (.*?)"'
