@@ -44,9 +44,7 @@ static void plan_barrier(struct unit *unit, const struct variation *variation, s
 }
 
 static LLVMValueRef build_progress(struct unit *unit, LLVMValueRef body, unsigned barriers) {
-    LLVMValueRef position = first_instruction(body);
-    while (is_fixed_alloca(position)) position = LLVMGetNextInstruction(position);
-    build_before(unit, position);
+    build_before(unit, skip_fixed_allocas(first_instruction(body)));
     LLVMTypeRef word = int_type(unit, 32);
     LLVMValueRef progress = build_local(
         unit, LLVMArrayType2(word, sizeof(struct progress) / sizeof(uint32_t) + barriers), "");

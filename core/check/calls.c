@@ -1,20 +1,15 @@
 #include "check/calls.h"
 #include "check/check.h"
 #include "options/options.h"
+#include "support/bitcode.h"
 #include "support/symbols.h"
 
 #include <assert.h>
-#include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 4\n"
-        "monitor_bitcode: .incbin \"" MONITOR_BITCODE "\"\n"
-        "monitor_bitcode_end:\n"
-        ".popsection");
-__attribute__((visibility("hidden"))) extern const char monitor_bitcode[], monitor_bitcode_end[];
+EMBED_BITCODE(monitor_bitcode, MONITOR_BITCODE);
 
 void call_monitor(struct unit *unit, const char *name, LLVMValueRef *arguments, unsigned count) {
     build_named_call(unit, arena_printf(unit->arena, MONITOR_PREFIX "%s", name), void_type(unit),
@@ -64,14 +59,7 @@ void link_monitor(struct unit *unit) {
     LLVMValueRef threads = LLVMGetNamedFunction(unit->module, "__lockstep_parallel_for");
     if (threads) set_name(threads, MONITOR_PREFIX "tasks");
 
-    LLVMMemoryBufferRef bytes = LLVMCreateMemoryBufferWithMemoryRange(
-        monitor_bitcode, (uintptr_t)monitor_bitcode_end - (uintptr_t)monitor_bitcode, "", false);
-    LLVMModuleRef monitor;
-    bool failed = LLVMParseBitcodeInContext2(unit->context, bytes, &monitor);
-    assert(!failed);
-    LLVMDisposeMemoryBuffer(bytes);
-    LLVMSetTarget(monitor, LLVMGetTarget(unit->module));
-    LLVMSetDataLayout(monitor, LLVMGetDataLayoutStr(unit->module));
+    LLVMModuleRef monitor = open_bitcode(unit, monitor_bitcode, monitor_bitcode_end);
     for_each_variable (variable, monitor) {
         if (!starts_with(name_of(variable), MONITOR_PREFIX)) continue;
         LLVMSetInitializer(variable, LLVMConstNull(LLVMGlobalGetValueType(variable)));
@@ -80,7 +68,7 @@ void link_monitor(struct unit *unit) {
     for_each_function (function, monitor)
         if (!LLVMIsDeclaration(function) && !starts_with(name_of(function), MONITOR_PREFIX))
             LLVMSetLinkage(function, LLVMInternalLinkage);
-    failed = LLVMLinkModules2(unit->module, monitor);
+    bool failed = LLVMLinkModules2(unit->module, monitor);
     assert(!failed);
     for_each_function (function, unit->module)
         if (starts_with(name_of(function), MONITOR_PREFIX))

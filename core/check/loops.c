@@ -79,9 +79,9 @@ static void watch_call(struct watch *watch, const struct shapes *shapes, LLVMVal
     LLVMValueRef callee = callee_of(call);
     bool writes = has_side_effects(call);
     if (builtin_of(call) || LLVMIsAIntrinsicInst(call) || (!writes && !may_read(call))) return;
-    if (!callee || LLVMIsDeclaration(callee) || string_attribute(callee, "lockstep-math") ||
-        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)) ||
-        LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee)) {
+    if (!exact_callee(call) || LLVMIsDeclaration(callee) ||
+        string_attribute(callee, "lockstep-math") ||
+        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee))) {
         if (writes) watch_unseen_call(watch->unit, call);
         return;
     }
@@ -102,11 +102,9 @@ static LLVMValueRef build_size_of_local(struct unit *unit, LLVMValueRef local) {
 static void forget_locals(const struct shapes *shapes) {
     struct unit *unit = shapes->unit;
     for_each (each, shapes->locals) {
-        LLVMValueRef local = LLVMIsAAllocaInst((*each)->root), position = local;
+        LLVMValueRef local = LLVMIsAAllocaInst((*each)->root);
         if (!local || (!(*each)->escapes && !(*each)->is_mixed)) continue;
-        do position = LLVMGetNextInstruction(position);
-        while (is_fixed_alloca(position));
-        build_before(unit, position);
+        build_before(unit, skip_fixed_allocas(LLVMGetNextInstruction(local)));
         call_monitor(unit, "forget", VALUES(local, build_size_of_local(unit, local)));
     }
 }
@@ -195,9 +193,7 @@ static struct foreach as_written(struct unit *unit, struct arena *arena,
 
 /* Counts from the rectangle's corner, row by row. */
 static LLVMValueRef build_iteration(struct unit *unit, const struct foreach *loop) {
-    LLVMValueRef position = first_instruction(loop->body);
-    while (is_fixed_alloca(position)) position = LLVMGetNextInstruction(position);
-    build_before(unit, position);
+    build_before(unit, skip_fixed_allocas(first_instruction(loop->body)));
     LLVMValueRef x0 = body_parameter(loop, BODY_X0),
                  column = build_extent(unit, loop->flags, false, x0, body_parameter(loop, BODY_X));
     if (!is_2d(loop)) return column;

@@ -25,8 +25,8 @@ static LLVMTypeRef type_for_code(struct unit *unit, unsigned code) {
     case 4: return LLVMFloatTypeInContext(unit->context);
     case 8: return LLVMDoubleTypeInContext(unit->context);
     default:
-        return starts_with(unit->host->triple, "x86") ? LLVMX86FP80TypeInContext(unit->context)
-                                                      : LLVMFP128TypeInContext(unit->context);
+        return is_x86(unit->host->triple) ? LLVMX86FP80TypeInContext(unit->context)
+                                          : LLVMFP128TypeInContext(unit->context);
     }
 }
 
@@ -151,11 +151,9 @@ static LLVMValueRef read_streamed(struct unit *unit, LLVMValueRef call,
                                   const struct marker *marker) {
     (void)marker;
     LLVMMetadataRef one = LLVMValueAsMetadata(const_i32(unit, 1));
-    LLVMValueRef hint =
-        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, &one, 1));
     for_each_user (user, call)
         if (LLVMIsAStoreInst(user) && operand(user, 1) == call)
-            LLVMSetMetadata(user, metadata_kind(unit, "nontemporal"), hint);
+            set_list_metadata(unit, user, "nontemporal", &one, 1);
     return operand(call, 0);
 }
 

@@ -74,9 +74,7 @@ static LLVMValueRef allow_estimate(struct unit *unit, LLVMValueRef result) {
     if (!LLVMIsAInstruction(result)) return result;
     LLVMMetadataRef error =
         LLVMValueAsMetadata(const_real(LLVMFloatTypeInContext(unit->context), ULPS));
-    LLVMSetMetadata(
-        result, metadata_kind(unit, "fpmath"),
-        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, &error, 1)));
+    set_list_metadata(unit, result, "fpmath", &error, 1);
     LLVMSetFastMathFlags(result, LLVMFastMathAllowContract);
     return result;
 }

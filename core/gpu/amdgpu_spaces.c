@@ -53,10 +53,8 @@ static void move_stack_mark(struct unit *unit, LLVMValueRef call) {
 static const char *const STACK_ATTRIBUTES[] = {"byval", "sret"};
 
 static void copy_argument(struct unit *unit, LLVMValueRef function, unsigned i, LLVMTypeRef type) {
-    LLVMAttributeRef aligned =
-        LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("align"));
     unsigned alignment =
-        aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(unit->layout, type);
+        parameter_alignment(function, i, LLVMABIAlignmentOfType(unit->layout, type));
     LLVMValueRef parameter = LLVMGetParam(function, i);
     build_before(unit, first_instruction(function));
     LLVMValueRef copy = build_local(unit, type, "argument");

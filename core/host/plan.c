@@ -26,12 +26,6 @@ struct planner {
     struct host_plan plan;
 };
 
-LLVMValueRef exact_callee(LLVMValueRef inst) {
-    LLVMValueRef callee = callee_of(inst);
-    if (!callee || LLVMGetCalledFunctionType(inst) != LLVMGlobalGetValueType(callee)) return NULL;
-    return callee;
-}
-
 bool may_be_replaced(LLVMValueRef global) {
     LLVMLinkage linkage = LLVMGetLinkage(global);
     /* -fsemantic-interposition sets this flag. */

@@ -22,8 +22,6 @@ void remove_roles(LLVMValueRef function);
 
 /* Reports what an entry may not hold. */
 struct host_plan plan_host_module(struct unit *unit);
-/* The function that a call can be said to run: not one that it calls as another type. */
-LLVMValueRef exact_callee(LLVMValueRef inst);
 bool may_be_replaced(LLVMValueRef global);
 
 const char *entry_name(struct unit *unit, LLVMValueRef function);

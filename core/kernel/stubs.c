@@ -9,21 +9,8 @@
 /* For a struct that is passed through a pointer to a copy. */
 static bool describe_indirect(struct unit *unit, LLVMValueRef function, unsigned position,
                               struct argument *argument) {
-    static const char key[] = "lockstep-by-value";
-    LLVMAttributeRef by_value =
-        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("byval"));
-    LLVMAttributeRef sized =
-        LLVMGetStringAttributeAtIndex(function, position + 1, key, strlen(key));
-    LLVMAttributeRef aligned =
-        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("align"));
-    unsigned length;
-    if (by_value)
-        argument->bytes = LLVMABISizeOfType(unit->layout, LLVMGetTypeAttributeValue(by_value));
-    else if (sized)
-        argument->bytes = strtoull(LLVMGetStringAttributeValue(sized, &length), NULL, 10);
-    else
-        return false;
-    argument->alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 8;
+    if (!is_passed_by_value(unit, function, position, &argument->bytes)) return false;
+    argument->alignment = parameter_alignment(function, position, 8);
     return argument->is_indirect = true;
 }
 

@@ -1,41 +1,28 @@
 #include "math/bitcode.h"
 
+#include "support/bitcode.h"
 #include "support/ir.h"
 
 #include <assert.h>
-#include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 4\n"
-        "math_bitcode: .incbin \"" MATH_BITCODE "\"\n"
-        "math_bitcode_end:\n"
-        ".popsection");
-extern const char math_bitcode[] __attribute__((visibility("hidden")));
-extern const char math_bitcode_end[] __attribute__((visibility("hidden")));
+EMBED_BITCODE(math_bitcode, MATH_BITCODE);
 
 static void state_fact(const struct unit *unit, LLVMModuleRef library, const char *name,
                        bool value) {
     LLVMValueRef fact = LLVMGetNamedGlobal(library, name);
-    if (!fact) return; /* The Clang that compiled the library had no use for it. */
+    if (!fact) return; /* The library, as it was compiled, has no use for it. */
     LLVMSetInitializer(fact, const_i32(unit, value));
     LLVMSetLinkage(fact, LLVMPrivateLinkage);
 }
 
 LLVMModuleRef open_math_library(struct unit *unit) {
-    size_t size = (uintptr_t)math_bitcode_end - (uintptr_t)math_bitcode;
-    LLVMMemoryBufferRef bytes = LLVMCreateMemoryBufferWithMemoryRange(math_bitcode, size, "", 0);
-    LLVMModuleRef library;
-    bool failed = LLVMGetBitcodeModuleInContext2(unit->context, bytes, &library);
-    assert(!failed);
-    LLVMSetTarget(library, LLVMGetTarget(unit->module));
-    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(unit->module));
-
+    LLVMModuleRef library = open_bitcode(unit, math_bitcode, math_bitcode_end);
     const struct isa *isa = unit->isa;
     state_fact(unit, library, MATH_PREFIX "has_fma", unit->has_fma);
     state_fact(unit, library, MATH_PREFIX "has_rounding", !isa || isa->level != ISA_SSE2);
     state_fact(unit, library, MATH_PREFIX "has_ldexp", isa && isa->level == ISA_AVX512);
-    state_fact(unit, library, MATH_PREFIX "is_x86", starts_with(unit->host->triple, "x86"));
+    state_fact(unit, library, MATH_PREFIX "is_x86", is_x86(unit->host->triple));
     return library;
 }
 

@@ -4,8 +4,6 @@
 #include "normalise/normalise.h"
 #include "support/edit.h"
 
-#include <stdlib.h>
-
 /* In instructions before any optimisation, of which a line of C takes about ten. */
 enum {
     LARGEST_COPIED_CALLEE = 4000,
@@ -35,8 +33,7 @@ static bool has_one_caller(LLVMValueRef function) {
 static bool is_worth_inlining(LLVMValueRef call, const struct callee *callee,
                               uint64_t caller_size) {
     LLVMValueRef function = callee_of(call);
-    if (callee->is_recursive || LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function))
-        return false;
+    if (callee->is_recursive || !exact_callee(call)) return false;
     if (is_scalar_only(function) || callee->depth == DEEPEST_INLINING) return false;
     if (has_one_caller(function) || callee->size <= SMALL_CALLEE) return true;
     return callee->size <= LARGEST_COPIED_CALLEE && caller_size <= ROOM_IN_CALLER;
@@ -87,30 +84,14 @@ static bool holds_foreach(LLVMValueRef function) {
     return false;
 }
 
-static uint64_t bytes_passed_by_value(const struct unit *unit, LLVMValueRef function,
-                                      unsigned position) {
-    LLVMAttributeRef byval =
-        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("byval"));
-    if (byval) return LLVMABISizeOfType(unit->layout, LLVMGetTypeAttributeValue(byval));
-    static const char key[] = "lockstep-by-value";
-    LLVMAttributeRef size =
-        LLVMGetStringAttributeAtIndex(function, position + 1, key, sizeof key - 1);
-    unsigned length;
-    return size ? strtoull(LLVMGetStringAttributeValue(size, &length), NULL, 10) : 0;
-}
-
 /* A struct parameter is a local like any other: each lane may need a copy. */
 static void copy_struct_parameters(struct unit *unit, LLVMValueRef function) {
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-        uint64_t bytes = bytes_passed_by_value(unit, function, i);
-        if (!bytes) continue;
+        uint64_t bytes;
+        if (!is_passed_by_value(unit, function, i, &bytes) || !bytes) continue;
         LLVMValueRef parameter = LLVMGetParam(function, i);
-        LLVMAttributeRef align =
-            LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("align"));
-        unsigned alignment = align ? LLVMGetEnumAttributeValue(align) : 1;
-        LLVMValueRef position = first_instruction(function);
-        while (is_fixed_alloca(position)) position = LLVMGetNextInstruction(position);
-        build_before(unit, position);
+        unsigned alignment = parameter_alignment(function, i, 1);
+        build_before(unit, skip_fixed_allocas(first_instruction(function)));
         LLVMValueRef copy =
             build_local(unit, LLVMArrayType2(int_type(unit, 8), bytes), name_of(parameter));
         set_name(copy, arena_printf(unit->arena, "%s.", name_of(parameter)));

@@ -4,27 +4,21 @@
 
 #include <string.h>
 
-static bool has_feature(struct unit *unit, const char *features, const char *name) {
-    return strstr(arena_printf(unit->arena, ",%s,", features),
-                  arena_printf(unit->arena, ",+%s,", name));
-}
-
-static bool is_x86(const struct unit *unit) { return starts_with(unit->host->triple, "x86_64"); }
-
 static enum isa_level level_of(struct unit *unit, const char *features) {
-    if (!is_x86(unit)) return ISA_NEON;
-    if (has_feature(unit, features, "avx512bw") && has_feature(unit, features, "avx512dq") &&
-        has_feature(unit, features, "avx512vl"))
+    if (!is_x86(unit->host->triple)) return ISA_NEON;
+    if (lists_feature(features, "avx512bw") && lists_feature(features, "avx512dq") &&
+        lists_feature(features, "avx512vl"))
         return ISA_AVX512;
-    if (has_feature(unit, features, "avx2")) return ISA_AVX2;
-    return has_feature(unit, features, "sse4.2") ? ISA_SSE4 : ISA_SSE2;
+    if (lists_feature(features, "avx2")) return ISA_AVX2;
+    return lists_feature(features, "sse4.2") ? ISA_SSE4 : ISA_SSE2;
 }
 
 static struct target target_for(struct unit *unit, const char *cpu, const char *features) {
     return (struct target){.isa = &isas[level_of(unit, features)],
                            .cpu = cpu,
                            .features = features,
-                           .has_fma = !is_x86(unit) || has_feature(unit, features, "fma")};
+                           .has_fma =
+                               !is_x86(unit->host->triple) || lists_feature(features, "fma")};
 }
 
 static struct target hosts_target(struct unit *unit) {
@@ -66,12 +60,12 @@ static bool is_cross_compiling(const struct unit *unit) {
 static bool check_levels(struct unit *unit) {
     const char *triple = unit->host->triple;
     unsigned errors = unit->error_count;
-    if (!is_x86(unit) && !starts_with(triple, "aarch64-")) {
+    if (!is_x86(triple) && !starts_with(triple, "aarch64-")) {
         report_error(unit, NULL, "Lockstep compiles for x86-64 and AArch64, not for %s", triple);
         return false;
     }
     for (unsigned level = 0; level < ISA_COUNT; level++)
-        if (unit->options->isa_levels >> level & 1 && (level == ISA_NEON) == is_x86(unit))
+        if (unit->options->isa_levels >> level & 1 && (level == ISA_NEON) == is_x86(triple))
             report_error(unit, NULL, "isa=%s does not suit the target, %s", isas[level].name,
                          triple);
     if (unit->options->host_isa && is_cross_compiling(unit))
@@ -94,7 +88,7 @@ target_list choose_targets(struct unit *unit) {
         levels |= 1u << machine.isa->level;
     }
     /* The file cannot run on less than it is compiled for. */
-    if (!levels && is_x86(unit) && !unit->host->names_isa)
+    if (!levels && is_x86(unit->host->triple) && !unit->host->names_isa)
         levels = (1u << ISA_NEON) - (1u << host.isa->level);
     if (!levels) levels = 1u << host.isa->level;
     for (enum isa_level level = 0; level < ISA_COUNT; level++)

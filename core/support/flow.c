@@ -17,9 +17,7 @@ static void set_likelihood(struct unit *unit, LLVMValueRef branch, enum likeliho
         LLVMMDStringInContext2(unit->context, kind, sizeof kind - 1),
         LLVMValueAsMetadata(const_i32(unit, likelihood == LIKELY ? OFTEN : 1)),
         LLVMValueAsMetadata(const_i32(unit, likelihood == LIKELY ? 1 : OFTEN))};
-    LLVMSetMetadata(branch, metadata_kind(unit, "prof"),
-                    LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, parts,
-                                                                            COUNT_OF(parts))));
+    set_list_metadata(unit, branch, "prof", parts, COUNT_OF(parts));
 }
 
 enum likelihood likelihood_of(struct unit *unit, LLVMValueRef branch) {

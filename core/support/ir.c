@@ -2,6 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block) {
@@ -182,6 +183,27 @@ void remove_attribute(LLVMValueRef function, const char *name) {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
+bool is_passed_by_value(const struct unit *unit, LLVMValueRef function, unsigned position,
+                        uint64_t *bytes) {
+    static const char key[] = "lockstep-by-value";
+    LLVMAttributeRef typed =
+        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("byval"));
+    LLVMAttributeRef sized =
+        LLVMGetStringAttributeAtIndex(function, position + 1, key, strlen(key));
+    unsigned length;
+    if (typed)
+        *bytes = LLVMABISizeOfType(unit->layout, LLVMGetTypeAttributeValue(typed));
+    else if (sized)
+        *bytes = strtoull(LLVMGetStringAttributeValue(sized, &length), NULL, 10);
+    return typed || sized;
+}
+
+unsigned parameter_alignment(LLVMValueRef function, unsigned position, unsigned otherwise) {
+    LLVMAttributeRef align =
+        LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind("align"));
+    return align ? (unsigned)LLVMGetEnumAttributeValue(align) : otherwise;
+}
+
 const char *source_name(LLVMValueRef function) {
     const char *name = string_attribute(function, "lockstep-name");
     return name ? name : name_of(function);
@@ -190,6 +212,11 @@ const char *source_name(LLVMValueRef function) {
 bool is_fixed_alloca(LLVMValueRef value) {
     return LLVMIsAAllocaInst(value) && LLVMIsAConstantInt(operand(value, 0)) &&
            !LLVMGetPreviousBasicBlock(block_of(value));
+}
+
+LLVMValueRef skip_fixed_allocas(LLVMValueRef inst) {
+    while (is_fixed_alloca(inst)) inst = LLVMGetNextInstruction(inst);
+    return inst;
 }
 
 int parameter_number(LLVMValueRef value) {
@@ -201,6 +228,12 @@ int parameter_number(LLVMValueRef value) {
 
 LLVMValueRef callee_of(LLVMValueRef value) {
     return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+LLVMValueRef exact_callee(LLVMValueRef inst) {
+    LLVMValueRef callee = callee_of(inst);
+    if (!callee || LLVMGetCalledFunctionType(inst) != LLVMGlobalGetValueType(callee)) return NULL;
+    return callee;
 }
 
 bool calls_intrinsic(LLVMValueRef value, const char *name) {

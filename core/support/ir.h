@@ -111,6 +111,11 @@ LLVMAttributeRef make_attribute(const struct unit *unit, const char *name, uint6
 bool has_attribute(LLVMValueRef function, const char *name);
 void add_attribute(const struct unit *unit, LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);
+/* Whether a parameter points to a struct that is passed by value, in either form of
+ * docs/ir-contract.md; gives the struct's size. */
+bool is_passed_by_value(const struct unit *unit, LLVMValueRef function, unsigned position,
+                        uint64_t *bytes);
+unsigned parameter_alignment(LLVMValueRef function, unsigned position, unsigned otherwise);
 unsigned attribute_kind(const char *name);
 unsigned metadata_kind(const struct unit *unit, const char *name);
 /* Metadata that says something just by being there. */
@@ -126,10 +131,14 @@ const char *source_name(LLVMValueRef function);
 
 /* Whether it is an alloca that the function makes once, with a known size. */
 bool is_fixed_alloca(LLVMValueRef value);
+/* `inst`, or the first instruction after it, that is no such alloca. */
+LLVMValueRef skip_fixed_allocas(LLVMValueRef inst);
 /* -1 for a value that is no parameter. */
 int parameter_number(LLVMValueRef value);
 /* Null unless `value` is a direct call. */
 LLVMValueRef callee_of(LLVMValueRef value);
+/* The function that a call can be said to run: not one that it calls as another type. */
+LLVMValueRef exact_callee(LLVMValueRef inst);
 /* Whether it calls this intrinsic ("llvm.memcpy"), in any of its overloads. */
 bool calls_intrinsic(LLVMValueRef value, const char *name);
 

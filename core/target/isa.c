@@ -1,5 +1,7 @@
 #include "target/isa.h"
 
+#include <string.h>
+
 const struct isa isas[ISA_COUNT] = {
     {.level = ISA_SSE2,
      .name = "sse2",
@@ -30,3 +32,12 @@ const struct isa isas[ISA_COUNT] = {
      .register_bytes = 16,
      .register_count = 32},
 };
+
+bool is_x86(const char *triple) { return strncmp(triple, "x86_64", strlen("x86_64")) == 0; }
+
+bool lists_feature(const char *features, const char *name) {
+    size_t length = strlen(name);
+    for (const char *sign = strchr(features, '+'); sign; sign = strchr(sign + 1, '+'))
+        if (strcspn(sign + 1, ",") == length && strncmp(sign + 1, name, length) == 0) return true;
+    return false;
+}

@@ -1,4 +1,4 @@
-/* The vector instruction sets that the core knows, and what they cost. */
+/* The vector instruction sets that the core knows. */
 #ifndef LOCKSTEP_ISA_H
 #define LOCKSTEP_ISA_H
 
@@ -16,5 +16,9 @@ struct isa {
 };
 
 extern const struct isa isas[ISA_COUNT];
+
+bool is_x86(const char *triple);
+/* Whether a list such as "+avx2,-fma" turns the feature on. */
+bool lists_feature(const char *features, const char *name);
 
 #endif

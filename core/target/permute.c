@@ -5,8 +5,7 @@
 enum { CHUNK = 16, HALF_TABLE = 128 };
 
 bool has_feature(const struct unit *unit, const char *feature) {
-    return strstr(arena_printf(unit->arena, ",%s,", unit->features),
-                  arena_printf(unit->arena, ",+%s,", feature));
+    return lists_feature(unit->features, feature);
 }
 
 static LLVMValueRef build_target_call(struct unit *unit, const char *name, LLVMValueRef *arguments,
