@@ -2,7 +2,7 @@ add_library(driver-parts OBJECT source.c ../core/support/arena.c)
 target_compile_definitions(driver-parts PUBLIC _GNU_SOURCE)
 target_include_directories(driver-parts PUBLIC ../core)
 
-add_executable(driver main.c doctor.c flags.c listing.c report.c)
+add_executable(driver main.c adapters.c doctor.c flags.c listing.c report.c)
 set_target_properties(driver PROPERTIES OUTPUT_NAME lockstep)
 target_compile_definitions(driver PRIVATE VERSION="${PROJECT_VERSION}")
 target_link_libraries(driver PRIVATE driver-parts)

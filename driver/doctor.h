@@ -4,7 +4,6 @@
 
 #include "flags.h"
 
-word_list adapted_compilers(struct arena *arena, const char *prefix);
 /* Tries each compiler, or if there are none, those that the installation has adapters for. Returns
  * whether some work and none is broken. */
 bool examine(struct arena *arena, const char *prefix, word_list compilers);

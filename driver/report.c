@@ -1,6 +1,6 @@
 /* Compiles a file with report=json, and reads the notes from the compiler's messages. */
 #include "report.h"
-#include "doctor.h"
+#include "adapters.h"
 #include "listing.h"
 #include "source.h"
 

@@ -2,23 +2,10 @@
 #ifndef LOCKSTEP_BUILTINS_H
 #define LOCKSTEP_BUILTINS_H
 
-#include "support/ir.h"
+#include "support/combiners.h"
 
 /* The header describes a type as its size in bytes and these flags. */
 enum { TYPE_SIZE = 0xff, TYPE_SIGNED = 0x100, TYPE_FLOATING = 0x200 };
-
-/* The ways to combine two values. Whether they are floating follows from their type. */
-enum combiner {
-    COMBINE_ADD,
-    COMBINE_MUL,
-    COMBINE_AND,
-    COMBINE_OR,
-    COMBINE_XOR,
-    COMBINE_MIN,
-    COMBINE_MAX,
-    COMBINE_UNSIGNED_MIN,
-    COMBINE_UNSIGNED_MAX,
-};
 
 enum builtin {
     BUILTIN_NONE,
@@ -97,17 +84,5 @@ LLVMValueRef build_builtin(struct unit *unit, enum builtin builtin, LLVMTypeRef 
                            LLVMValueRef *arguments, unsigned count);
 /* The variable that a uniform_read, uniform_write or ..._local call names. */
 const char *variable_named_by(LLVMValueRef call);
-
-/* Whether the instruction combines its operands in one of these ways. Subtraction and
- * multiply-add count as addition. */
-bool combiner_of(LLVMValueRef inst, enum combiner *combiner);
-/* Whether the instruction combines something into this operand, whatever the order of such steps.
- */
-bool accumulates_into(LLVMValueRef inst, unsigned position);
-bool atomic_for_combiner(enum combiner combiner, LLVMTypeRef type, LLVMAtomicRMWBinOp *operation);
-/* Both work on vectors too. */
-LLVMValueRef build_combine(struct unit *unit, enum combiner combiner, LLVMValueRef a,
-                           LLVMValueRef b);
-LLVMValueRef identity_of(enum combiner combiner, LLVMTypeRef type);
 
 #endif

@@ -113,15 +113,3 @@ void inline_callees(struct unit *unit) {
         if (!LLVMIsDeclaration(function)) plan(&inliner, function);
     if (!unit->error_count) run_module_passes(unit, "always-inline,globaldce");
 }
-
-void promote_locals(struct unit *unit) {
-    for_each_function (function, unit->module) {
-        if (LLVMIsDeclaration(function) || is_scalar_only(function)) continue;
-        /* Clang passes small structs as vectors, which SROA would keep whole. */
-        run_function_passes(unit, function, "scalarizer<load-store>");
-        split_locals(unit, function);
-        if (expand_copies(unit, function)) split_locals(unit, function);
-        run_function_passes(unit, function, "scalarizer<load-store>,instsimplify,adce");
-    }
-    run_module_passes(unit, "cgscc(function-attrs)");
-}

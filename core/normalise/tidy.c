@@ -1,3 +1,4 @@
+/* Simplify a function and its control flow, without changing where its lanes rejoin. */
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
 #include "normalise/normalise.h"
@@ -69,22 +70,6 @@ static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
     build_before(unit, end);
     LLVMBuildBr(unit->builder, join);
     LLVMInstructionEraseFromParent(end);
-}
-
-/* SROA does not see that a local's life starts anew, and would carry its old contents round a loop.
- */
-void split_locals(struct unit *unit, LLVMValueRef function) {
-    for_each_instruction (inst, function) {
-        if (!calls_intrinsic(inst, "llvm.lifetime.start") ||
-            !is_fixed_alloca(local_of_lifetime(inst)) ||
-            is_scalar(LLVMGetAllocatedType(local_of_lifetime(inst))))
-            continue;
-        build_before(unit, inst);
-        build_forgetting(unit, local_of_lifetime(inst));
-    }
-    run_function_passes(unit, function, "sroa");
-    for_each_instruction (inst, function)
-        if (is_forgetting_fill(inst)) LLVMInstructionEraseFromParent(inst);
 }
 
 /* Moves to the first block a value that is plain arithmetic on what is known there. */
