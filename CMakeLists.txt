@@ -30,7 +30,7 @@ set(LLVM_MAJOR 22)
 include(cmake/llvm.cmake)
 enable_testing()
 
-# With no Clang, the core's math library needs the GCC adapter.
+# With no Clang, the core's bitcode needs the GCC adapter.
 add_subdirectory(gcc-plugin)
 add_subdirectory(core)
 add_subdirectory(clang-plugin)

@@ -10,9 +10,7 @@ namespace lockstep {
 
 class module_writer {
   public:
-    /* A library stands alone: it defines its functions and constants, which the host defines
-     * otherwise.
-     */
+    /* A library defines its own functions and constants, which otherwise are the host's. */
     explicit module_writer(selection &selected, bool is_library = false)
         : selected(selected), locations(metadata), is_library(is_library) {}
 

@@ -13,8 +13,7 @@ value convert(writer &out, const value &operand, tree from, tree to);
 /* The fast-math flags of the current function, each with a space before it. */
 string float_flags();
 
-/* Reads the operands if `wanted` has no values. The result has no type if IR lacks the operation.
- */
+/* Reads the operands if `wanted` has no values. The result has no type if IR cannot do this. */
 value compute(writer &out, operation wanted);
 void translate_assignment(writer &out, gassign *statement);
 

@@ -24,8 +24,7 @@ bool is_root(cgraph_node *node) {
 }
 
 bool is_replaceable(tree decl) {
-    /* The C library's headers give some of its functions inline bodies, which hide their meaning.
-     */
+    /* The C library's headers give some functions inline bodies, which hide their meaning. */
     if (DECL_EXTERNAL(decl)) return fndecl_built_in_p(decl);
     /* GCC's default would make every external helper in a shared library run lane by lane. */
     bool interposes =

@@ -1,5 +1,5 @@
 /* A plugin that only the build uses: it prints a whole file as IR for no particular target. That
- * is how the math library is compiled where there is no Clang. */
+ * is how the math library and check=on's monitor are compiled where there is no Clang. */
 #include "core.h"
 #include "functions.h"
 

@@ -10,8 +10,7 @@ extern "C" {
 
 typedef void ls_task(void *context, int index, int count);
 
-/* A group of spawns. It must stay where it is until ls_sync has returned, and may then be reused.
- */
+/* A group of spawns. It must stay where it is until ls_sync returns, and may then be reused. */
 typedef struct ls_tasks {
     unsigned long long private_[2];
 } ls_tasks;

@@ -37,8 +37,7 @@ static bool continues_total(LLVMValueRef user, LLVMValueRef total, int *way) {
     return true;
 }
 
-/* The one combiner that leads from the group's loads to each of its stores and nowhere else, or -1.
- */
+/* The one combiner that leads from the group's loads to all its stores and nowhere else, or -1. */
 static int common_combiner(const struct watcher *watcher, value_list group) {
     struct arena *arena = watcher->sharing.arena;
     struct map reached = {.arena = arena};

@@ -38,8 +38,7 @@ enum builtin {
     /* X or Y (i32 axis): the index, in that same block; axis 0 is x. */
     BUILTIN_INDEX,
 
-    /* For core/normalise/exit_paths.c: i32 (i32 mark of the loop, or 0 in its header), and i1 ().
-     */
+    /* For normalise/exit_paths.c: i32 (i32 mark of the loop, or 0 in its header), and i1 (). */
     BUILTIN_LOOP_MARK,
     BUILTIN_NEVER,
 

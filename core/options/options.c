@@ -28,8 +28,7 @@ static bool parse_isa(struct arena *arena, const char *value, struct options *op
     return true;
 }
 
-/* Whether `text` is `prefix`, then from `fewest` to `most` digits, then at most one of `suffixes`.
- */
+/* Whether `text` is `prefix`, then `fewest` to `most` digits, then at most one of `suffixes`. */
 static bool is_numbered(const char *text, const char *prefix, size_t fewest, size_t most,
                         const char *suffixes) {
     if (strncmp(text, prefix, strlen(prefix)) != 0) return false;

@@ -8,8 +8,7 @@ bool has_feature(const struct unit *unit, const char *feature);
 
 /* How many 4-byte elements one permute picks among; 0 if the ISA has none. */
 unsigned word_permute_size(const struct unit *unit);
-/* `table` has that many i32, or twice as many, and `indices` that many. Only their low bits count.
- */
+/* `indices` has that many i32, of which the low bits count; `table` as many, or twice as many. */
 LLVMValueRef build_word_permute(struct unit *unit, LLVMValueRef table, LLVMValueRef indices);
 
 bool has_byte_permute(const struct unit *unit);

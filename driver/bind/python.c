@@ -29,8 +29,8 @@ static const char *as_identifier(struct arena *arena, const char *name) {
 /* C keeps tags apart from other names, and Python does not. */
 static const char *claim_name(struct module *module, const char *wanted) {
     const char *name = as_identifier(module->arena, wanted);
-    /* Such names may be support.py's, or be changed inside a class, unless they end as they start.
-     */
+    /* Leading underscores that do not also end a name may be support.py's, or be changed in a
+     * class. */
     size_t marks = MIN(strspn(name, "_"), 2);
     bool is_taken = is_listed(BUILT_INS, name) || strspn(name + strlen(name) - marks, "_") < marks;
     for_each (taken, module->taken) is_taken |= strcmp(*taken, name) == 0;
