@@ -158,7 +158,9 @@ def own_row(scope: Scope, loop: Loop) -> Source:
         [f"int k = {first}; k < {end}; k += {step}", f"long k = {end} - 1; k >= {first}; k--"]
     )
     element = as_number(f"{name}[k]", type).text
-    loop.first.append(code(f"unsigned {total} = 0;\nfor ({head}) {total} = {total} * 3 + $;", element))
+    loop.first.append(
+        code(f"unsigned {total} = 0;\nfor ({head}) {total} = {total} * 3 + $;", element)
+    )
     return lambda: as_number(total, U32)
 
 
@@ -186,19 +188,28 @@ def flat_index(scope: Scope, loop: Loop) -> Source:
 
 
 def random_walk(scope: Scope, loop: Loop) -> Source:
-    state, steps, seeds = scope.name("state"), scope.name("steps"), loop.array(scope, "IN", U32, "n")
+    state, steps, seeds = (
+        scope.name("state"),
+        scope.name("steps"),
+        loop.array(scope, "IN", U32, "n"),
+    )
     advance = f"{state} = {state} * 1664525 + 1013904223"
     goes_on = f"{state} >> 24 > {scope.pick([3, 20, 128])}"
-    work = scope.pick([f"{steps}++", f"{steps} += {state} >> 30", f"{steps} += {seeds}[{state} % n] & 3"])
+    work = scope.pick(
+        [f"{steps}++", f"{steps} += {state} >> 30", f"{steps} += {seeds}[{state} % n] & 3"]
+    )
     walk = scope.pick(
         [
             f"do {{ {advance}; {work}; }} while ({goes_on});",
             f"for (int k = 0; k < q; k++) {{ {advance}; if (!({goes_on})) break; {work}; }}",
-            f"while ({advance}, {goes_on}) {{ if ({state} % 97 == 0) {{ {steps} ^= 5; break; }} {work}; }}",
+            f"while ({advance}, {goes_on}) {{ "
+            f"if ({state} % 97 == 0) {{ {steps} ^= 5; break; }} {work}; }}",
         ]
     )
     around = scope.pick(["", "", f"if ({state} & 256)", "for (int s = 0; s < q % 5; s++)"])
-    loop.first.append(f"uint32_t {state} = {seeds}[{loop.at}], {steps} = 0;\n{around} {{ {walk} {steps} += 2; }}")
+    loop.first.append(
+        f"uint32_t {state} = {seeds}[{loop.at}], {steps} = 0;\n{around} {{ {walk} {steps} += 2; }}"
+    )
     return lambda: as_number(scope.pick([steps, steps, state]), U32)
 
 

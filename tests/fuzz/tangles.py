@@ -107,7 +107,8 @@ def generate_tangle(seed: int) -> Node:
     arrays = "IN(1, uint8_t, n), IN(2, uint8_t, 2), OUT(3, uint32_t, n)"
     return code(
         f"void p{seed}_spmd({parameters}, uint32_t *a) {{\n$\n{tangle.pick(heads)}\n"
-        f"{types['r']} x = in[i] % 32 + i / 16 % 64, y = in[n - 1 - i] % 64, old = r;\n$\n}}\n$\n}}\n"
+        f"{types['r']} x = in[i] % 32 + i / 16 % 64, y = in[n - 1 - i] % 64, old = r;\n"
+        f"$\n}}\n$\n}}\n"
         f"PROGRAM({seed}, p{seed}_spmd(n, width, height, q, {arrays},\n"
         f"(uint32_t *)OUT(4, uint32_t, {2 * REACH} * (n + 80)) + {REACH} * (n + 80)))\n",
         joined(before),
