@@ -35,7 +35,7 @@ int main(int count, char **arguments) {
     if (count != 2 || !counts_on_lanes()) return 1;
     printf("%s: works\n", arguments[1]);
     print_instruction_sets();
-    static const char *const names[] = {"cpu", "cuda"};
+    static const char *const names[] = {"cpu", "cuda", "hip"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         ls_device *device = ls_device_open(names[i]);
         printf("  device %s: %s\n", names[i], try_device(device));

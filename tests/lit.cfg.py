@@ -26,6 +26,8 @@ config.test_exec_root = str(build / "tests" / family)
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
 config.environment["LOCKSTEP_DEVICE"] = "cpu"
 config.available_features.update([family, *runnable_levels()])
+if Path(cc).parent.name == "sanitized":
+    config.available_features.add("sanitized")
 ASSEMBLE = """sh -c 'for sm in 75 90; do ptxas -arch=sm_$sm "$0" -o /dev/null || exit; done'"""
 ptxas = shutil.which("ptxas")
 if ptxas:
