@@ -99,14 +99,17 @@ static struct interval add_difference(struct test *test, struct interval sum, po
     return add_range(test, add_range(test, sum, b, 1), a, -1);
 }
 
-static void test_pair(struct separator *separator, const struct family *a, const struct family *b,
-                      bool allows_equal) {
-    struct test *test = separator->test;
-    struct sharing *sharing = separator->sharing;
-    resume_test(test, sharing);
-    LLVMValueRef bases = binary(test, LLVMSub, range_of(test, (struct factor){b->base, false}).low,
-                                range_of(test, (struct factor){a->base, false}).low);
-    struct interval distance = add_difference(test, point(bases), a->fixed_terms, b->fixed_terms);
+static LLVMValueRef between_bases(struct test *test, const struct family *a,
+                                  const struct family *b) {
+    return binary(test, LLVMSub, range_of(test, (struct factor){b->base, false}).low,
+                  range_of(test, (struct factor){a->base, false}).low);
+}
+
+static void fail_if_meeting(struct test *test, const struct family *a, const struct family *b,
+                            LLVMValueRef applies) {
+    struct sharing *sharing = test->sharing;
+    struct interval distance =
+        add_difference(test, point(between_bases(test, a, b)), a->fixed_terms, b->fixed_terms);
     if (!move_alike(a, b)) {
         distance = add_difference(test, distance, a->x_terms, b->x_terms);
         distance = add_difference(test, distance, a->y_terms, b->y_terms);
@@ -114,13 +117,48 @@ static void test_pair(struct separator *separator, const struct family *a, const
     struct spread spread = {0};
     add_to_spread(sharing, &spread, b, 1, b);
     add_to_spread(sharing, &spread, a, -1, a);
-    LLVMValueRef applies = allows_equal ? LLVMBuildIsNotNull(sharing->unit->builder, bases, "")
-                                        : binary(test, LLVMAnd, is_read_alone(separator, a),
-                                                 is_read_alone(separator, b));
     fail_if_within(test, distance, &spread,
                    (struct window){{number(test, a->low - b->high), number(test, a->high - b->low)},
                                    applies,
                                    number(test, 0)});
+}
+
+static void test_pair(struct separator *separator, const struct family *a, const struct family *b,
+                      bool allows_equal) {
+    struct test *test = separator->test;
+    fail_if_meeting(
+        test, a, b,
+        allows_equal
+            ? LLVMBuildIsNotNull(test->sharing->unit->builder, between_bases(test, a, b), "")
+            : binary(test, LLVMAnd, is_read_alone(separator, a), is_read_alone(separator, b)));
+}
+
+void test_distinct_pointers(struct sharing *sharing, struct test *test,
+                            struct parameter_pair pair) {
+    fail_if(test,
+            LLVMBuildICmp(sharing->unit->builder, LLVMIntEQ, LLVMGetParam(test->function, pair.a),
+                          LLVMGetParam(test->function, pair.b), ""));
+    LLVMValueRef source = body_parameter(sharing->loop, pair.a),
+                 target = body_parameter(sharing->loop, pair.b);
+    family_list sources = *families_from(sharing, source),
+                targets = *families_from(sharing, target);
+    for_each (loads, sources)
+        for_each (stores, targets)
+            if ((*loads)->base == source && (*loads)->has_load && (*stores)->base == target &&
+                (*stores)->has_store && has_known_range(sharing, *loads) &&
+                has_known_range(sharing, *stores))
+                fail_if_meeting(test, *loads, *stores, const_bool(sharing->unit, true));
+}
+
+/* An iteration that is alone may change what the test has read. */
+static void fail_if_alone(struct test *test) {
+    fail_if(test,
+            LLVMBuildIsNull(
+                test->sharing->unit->builder,
+                binary(test, LLVMOr,
+                       binary(test, LLVMSub, given(test, TEST_X_LAST), given(test, TEST_X_FIRST)),
+                       binary(test, LLVMSub, given(test, TEST_Y_LAST), given(test, TEST_Y_FIRST))),
+                ""));
 }
 
 static void mark_families(const struct separator *separator) {
@@ -171,6 +209,8 @@ void keep_pointers_apart(struct sharing *sharing, struct test *loop_test) {
     struct separator separator = {
         sharing, loop_test, families, marks,
         analyse_body(sharing->unit, sharing->arena, sharing->loop, ROWS_AS_TILE)};
+    resume_test(loop_test, sharing);
+    fail_if_alone(loop_test);
     for (unsigned i = 0; i < families.count; i++) {
         const struct family *family = families.at[i];
         while (families.at[marks[i].pointer]->relatives != family->relatives) marks[i].pointer++;

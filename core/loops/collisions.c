@@ -376,12 +376,8 @@ void find_collisions(struct sharing *sharing) {
         else
             loop->can_tile = false;
     }
-    for_each (pair, loop->distinct_pointers) {
-        struct test *test = open_test(&tests, false);
-        fail_if(test, LLVMBuildICmp(sharing->unit->builder, LLVMIntEQ,
-                                    LLVMGetParam(test->function, pair->a),
-                                    LLVMGetParam(test->function, pair->b), ""));
-    }
+    for_each (pair, loop->distinct_pointers)
+        test_distinct_pointers(sharing, open_test(&tests, false), *pair);
     for_each (local, loop->numbers) {
         struct test *test = open_test(&tests, false);
         LLVMValueRef start = LLVMBuildLoad2(sharing->unit->builder, (*local)->type,

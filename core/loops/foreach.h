@@ -97,7 +97,7 @@ struct foreach {
     /* By parameter: it points to an outer array that the loop reads and writes, or to one that is
      * only copied to and from the iterations' own. */
     bool *is_outer_array, *is_copied;
-    /* Pairs of parameters that must not be the same pointer. */
+    /* Pairs of parameters through which an iteration must not reach the same bytes. */
     ARRAY_OF(struct parameter_pair) distinct_pointers;
     /* Locals that must not start as a NaN. */
     ARRAY_OF(const struct carried *) numbers;

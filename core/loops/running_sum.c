@@ -183,7 +183,7 @@ static LLVMValueRef make_slice(struct unit *unit, const struct foreach *loop,
     return slice;
 }
 
-/* Whether the read gives the same at the start of the iteration. Two arrays that are the same one
+/* Whether the read gives the same at the start of the iteration. Two arrays that overlap
  * would break that, so they are compared before the loop. */
 static bool can_read_early(struct unit *unit, struct foreach *loop, const struct cfg *cfg,
                            LLVMValueRef read) {
@@ -202,7 +202,11 @@ static bool can_read_early(struct unit *unit, struct foreach *loop, const struct
             continue;
         int other = parameter_number(target);
         if (number < 0 || other < 0 || other == number) return false;
-        push(unit->arena, loop->distinct_pointers, {(unsigned)number, (unsigned)other});
+        bool is_known = false;
+        for_each (pair, loop->distinct_pointers)
+            is_known |= pair->a == (unsigned)number && pair->b == (unsigned)other;
+        if (!is_known)
+            push(unit->arena, loop->distinct_pointers, {(unsigned)number, (unsigned)other});
     }
     return true;
 }

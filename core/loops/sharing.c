@@ -327,6 +327,10 @@ static void order_free_updates(struct orderer *orderer) {
     }
     for_each (update, combined) {
         LLVMValueRef both[] = {update->load, update->store};
+        /* Kept in a register, the total would miss what is added while a lane is off. */
+        const struct node *node = node_of(sharing->shapes->cfg, update->store);
+        if (sharing->loop && node->loop && !has_entry_lanes(sharing->shapes, node))
+            sharing->loop->has_overlapping_updates = true;
         if (lies_in_section(orderer, update->load) || lies_in_section(orderer, update->store) ||
             !combine_lanes_first(sharing, update->load, update->store))
             add_section(orderer, (value_list){both, 2, 0}, false);

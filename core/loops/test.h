@@ -44,5 +44,7 @@ static inline struct interval point(LLVMValueRef value) { return (struct interva
 
 /* apart.c */
 void keep_pointers_apart(struct sharing *sharing, struct test *loop_test);
+/* Fails if an iteration may read through the first what it writes through the second. */
+void test_distinct_pointers(struct sharing *sharing, struct test *test, struct parameter_pair pair);
 
 #endif

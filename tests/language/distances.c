@@ -192,3 +192,15 @@ TRIAL(window_that_starts_at_the_index) {
     }
     return 0;
 }
+
+TRIAL(lone_iteration_changes_its_distance) {
+    int *volatile hidden[] = {out, out + 900, out + 900};
+    int *from = hidden[0], *shift = hidden[1], *marks = hidden[2];
+    *shift = 50;
+    foreach (i, 0, n > 0) {
+        marks[i] = 1;
+        out[2 * i] = from[2 * i + *shift] + 1;
+        out[2 * i + 1] = from[2 * i + *shift - 1] + 1;
+    }
+    return 0;
+}

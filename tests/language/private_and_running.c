@@ -272,3 +272,13 @@ TRIAL(own_array_with_an_index_that_folds) {
     }
     return 0;
 }
+
+TRIAL(addend_written_through_another_pointer) {
+    int *volatile hidden = out + 1;
+    int *next = hidden, total = 0;
+    foreach (i, 0, n) {
+        next[i] = in[i] + (total < 0);
+        total += out[i + 1];
+    }
+    return total;
+}

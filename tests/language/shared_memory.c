@@ -256,3 +256,18 @@ TRIAL(stores_that_stray_from_the_index) {
         for (int k = 0; k < n % 5; k++) out[2400 + i + in[k]] += k;
     return 0;
 }
+
+TRIAL(totals_in_uneven_loops) {
+    int halvings[2] = {0};
+    foreach (i, 0, n) {
+        int x = (int)(real[i] * 4) + 60;
+        do out[0]++, out[1] ^= x;
+        while (x /= 3);
+    }
+    foreach (i, 0, n) {
+        int x = (int)(real[i] * 4) + 60;
+        do halvings[n & 1] += x;
+        while (x /= 2);
+    }
+    return halvings[n & 1];
+}
