@@ -61,6 +61,9 @@ static inline bool is_linear(const struct family *family) {
 
 /* own_places.c. Whether the pointer is computed from the index or a running sum. */
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer);
+/* Whether an access at a running sum seems to reach past what its iteration adds: its loop counts
+ * to something else, or all iterations make it although they add different amounts. */
+bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access);
 /* As in a[i * width + j], whatever j is. */
 bool lies_in_own_row(const struct family *family, const struct access *access);
 /* As in a[i + offset[j]], which may well be another iteration's place. */

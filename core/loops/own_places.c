@@ -1,28 +1,71 @@
 /* Which stores that no test covers are taken to stay in their iteration's own part of an array. */
 #include "analysis/induction.h"
 #include "analysis/ranges.h"
+#include "loops/chain.h"
 #include "loops/invariants.h"
 
 #include <stdlib.h>
 
 enum { DEEPEST_INDEX = 8 };
 
-static bool follows_index(const struct sharing *sharing, LLVMValueRef value, unsigned depth) {
-    if (is_uniform(shape_of(sharing->shapes, value)) || !depth) return false;
+/* The linear value or running sum that the value is computed from, or null. */
+static LLVMValueRef index_behind(const struct sharing *sharing, LLVMValueRef value,
+                                 unsigned depth) {
+    if (is_uniform(shape_of(sharing->shapes, value)) || !depth) return NULL;
     if (shape_of(sharing->shapes, value).kind == SHAPE_LINEAR || builtin_of(value) == BUILTIN_SCAN)
-        return true;
+        return value;
     LLVMOpcode opcode = opcode_of(value);
     if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl &&
         opcode != LLVMSExt && opcode != LLVMZExt && opcode != LLVMGetElementPtr &&
         !is_choice(value))
-        return false;
-    for (unsigned i = first_alternative(value); i < operand_count(value); i++)
-        if (follows_index(sharing, operand(value, i), depth - 1)) return true;
-    return false;
+        return NULL;
+    LLVMValueRef found = NULL;
+    for (unsigned i = first_alternative(value); !found && i < operand_count(value); i++)
+        found = index_behind(sharing, operand(value, i), depth - 1);
+    return found;
 }
 
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer) {
-    return follows_index(sharing, pointer, DEEPEST_INDEX);
+    return index_behind(sharing, pointer, DEEPEST_INDEX);
+}
+
+/* Whether the amount is past the counter's last value, or 0 where nothing is added. */
+static bool makes_room(LLVMValueRef amount, const struct induction *counter, unsigned depth) {
+    amount = without_extensions(amount);
+    LLVMValueRef limit = without_extensions(counter->limit);
+    int64_t room, last;
+    if (is_const_int(amount, &room))
+        return !room || (is_const_int(limit, &last) && llabs(room) > last + counter->limit_offset);
+    if (counter->limit_offset < 0 && may_be_twins(amount, limit)) return true;
+    if (!depth) return false;
+    LLVMOpcode opcode = opcode_of(amount);
+    bool grows = opcode == LLVMAdd || opcode == LLVMMul || opcode == LLVMShl ||
+                 opcode == LLVMGetElementPtr || opcode == LLVMPtrToInt;
+    if (!grows && !is_choice(amount)) return false;
+    for (unsigned i = first_alternative(amount); i < operand_count(amount); i++) {
+        LLVMValueRef part = operand(amount, i);
+        if (grows && LLVMIsConstant(part)) continue;
+        if (makes_room(part, counter, depth - 1) == grows) return grows;
+    }
+    return !grows;
+}
+
+bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access) {
+    const struct shapes *shapes = sharing->shapes;
+    LLVMValueRef sum = index_behind(sharing, address_of(access), DEEPEST_INDEX);
+    if (!sum || builtin_of(sum) != BUILTIN_SCAN || !sharing->loop ||
+        loop_observes_lanes(sharing->loop))
+        return false;
+    LLVMValueRef amount = operand(sum, 0);
+    for_each (term, family->terms) {
+        struct induction counter;
+        if (read_induction(shapes->cfg, term->factors[0].value, &counter) && counter.step > 0 &&
+            !makes_room(amount, &counter, DEEPEST_INDEX))
+            return true;
+    }
+    return !is_uniform(shape_of(shapes, amount)) &&
+           shapes->blocks[node_of(shapes->cfg, sum)->order].lanes ==
+               shapes->blocks[node_of(shapes->cfg, access)->order].lanes;
 }
 
 bool lies_in_own_row(const struct family *family, const struct access *access) {

@@ -137,7 +137,8 @@ static void order_store(struct orderer *orderer, struct family *family, const st
         is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
     }
     if (!any_acts_per_lane(shapes, members)) return;
-    bool strays = is_in_loop && may_stray(sharing, family);
+    bool strays =
+        is_in_loop && (may_stray(sharing, family) || may_overrun(sharing, family, store->inst));
     if (members.count == 2 && is_order_free(sharing, members.at[0], members.at[1])) {
         if (!is_threaded(sharing) && is_distinct(sharing, family, store)) return;
         push(sharing->arena, orderer->free_updates,
@@ -236,8 +237,9 @@ static bool is_same_statement(LLVMValueRef a, LLVMValueRef b) {
 
 static bool may_be_shared(const struct sharing *sharing, const struct family *family,
                           const struct access *access) {
-    if (!access->is_store || !family->is_irregular ||
-        is_own_place(sharing, address_of(access->inst)))
+    if (!access->is_store || !family->is_irregular) return false;
+    if (is_own_place(sharing, address_of(access->inst)) &&
+        !(family->accesses.count > 1 && may_overrun(sharing, family, access->inst)))
         return false;
     /* A struct is assigned by one statement, whose parts cannot meet each other. */
     bool are_fields = family->terms.count;

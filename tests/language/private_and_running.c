@@ -282,3 +282,23 @@ TRIAL(addend_written_through_another_pointer) {
     }
     return total;
 }
+
+TRIAL(writes_past_the_sum) {
+    int count = 0, width = n % 3 + 4;
+    foreach (i, 0, n) {
+        for (int k = 0; k < width; k++) out[count + k] = i * 4 + k;
+        count += in[i] % 4;
+    }
+    foreach (i, 0, n) {
+        int length = in[i] % 5;
+        for (int k = 0; k <= length; k++) out[count + k] = k < length ? i : -1;
+        count += length;
+    }
+    char *end = (char *)(out + count);
+    foreach (i, 0, n)
+        if (in[i + 1] > 30) {
+            for (int k = 0; k < 7; k++) end[k] = (char)(i + k);
+            end += in[i] % 7;
+        }
+    return (double)(end - (char *)out);
+}
