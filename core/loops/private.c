@@ -18,6 +18,7 @@ struct array {
     /* By byte. */
     bool *is_written;
     uint64_t budget;
+    bool lasts_between_runs;
 };
 
 static bool is_write(LLVMValueRef use) { return has_side_effects(use); }
@@ -90,8 +91,29 @@ static bool is_written_whole_first(struct array *array) {
     return !memchr(array->is_written, false, MIN(declared, array->outer->bytes));
 }
 
+/* As "row[y] = x" or "if (y == 0) first[0] = x" do, unlike a loop that fills from the start. */
+static bool writes_chosen_part(const struct array *array, LLVMValueRef store) {
+    const struct cfg *cfg = array->shapes->cfg;
+    const struct node *node = node_of(cfg, store);
+    struct address_reader reader = {array->unit, array->shapes->arena, .is_lenient = true};
+    struct address address = read_address(&reader, address_of(store));
+    for_each (term, address.terms)
+        if (term->count == 1 && is_steady(cfg, outermost_loop(node), term->factors[0].value))
+            return true;
+    return !always_runs(node->loop ? outermost_loop(node)->header->parent : node);
+}
+
+/* Whether one run of the foreach may leave something in the array for the next. */
+static bool lasts_between_runs(const struct array *array, LLVMValueRef call) {
+    if (!node_of(array->outer_cfg, call)->loop) return false;
+    for_each (use, array->inner->uses)
+        if (!is_read(*use) && writes_chosen_part(array, *use)) return true;
+    return false;
+}
+
 static bool is_used_elsewhere(const struct array *array, LLVMValueRef call,
                               bool (*is_kind)(LLVMValueRef)) {
+    if (array->lasts_between_runs) return true;
     for_each (use, array->outer->uses)
         if (*use != call && is_kind(*use)) return true;
     return false;
@@ -222,6 +244,7 @@ bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shap
                             array.outer->bytes <= LARGEST_PRIVATE_BYTES &&
                             !can_be_reached_otherwise(&array, loop->call);
         bool is_whole = is_candidate && is_written_whole_first(&array);
+        array.lasts_between_runs = !is_whole && lasts_between_runs(&array, loop->call);
         /* Threads would race between copying in and copying out, but only over bytes that they
          * overwrite or that do not change. */
         if (is_whole ||

@@ -302,3 +302,13 @@ TRIAL(writes_past_the_sum) {
         }
     return (double)(end - (char *)out);
 }
+
+TRIAL(left_for_the_next_run) {
+    int latest[8];
+    for (int round = 0; round < n % 3 + 3; round++)
+        foreach (i, 0, n) {
+            latest[round] = i;
+            out[i] += round ? latest[round - 1 + (i & 1)] : 0;
+        }
+    return 0;
+}
