@@ -304,6 +304,16 @@ static bool lies_in_section(const struct orderer *orderer, LLVMValueRef inst) {
     return false;
 }
 
+/* Kept in a register, such a total would miss what is added while a lane is off, or is suspended
+ * in a divergent loop. */
+static bool is_repeated_unevenly(const struct shapes *shapes, LLVMValueRef update) {
+    const struct node *node = node_of(shapes->cfg, update);
+    if (!node->loop) return false;
+    for_each (loop, shapes->cfg->loops)
+        if (shapes->loops[(*loop)->number].is_divergent) return true;
+    return !has_entry_lanes(shapes, node);
+}
+
 /* All are enclosed first, so that no section comes to hold a lane built-in made here. */
 static void order_free_updates(struct orderer *orderer) {
     struct sharing *sharing = orderer->sharing;
@@ -329,9 +339,7 @@ static void order_free_updates(struct orderer *orderer) {
     }
     for_each (update, combined) {
         LLVMValueRef both[] = {update->load, update->store};
-        /* Kept in a register, the total would miss what is added while a lane is off. */
-        const struct node *node = node_of(sharing->shapes->cfg, update->store);
-        if (sharing->loop && node->loop && !has_entry_lanes(sharing->shapes, node))
+        if (sharing->loop && is_repeated_unevenly(sharing->shapes, update->store))
             sharing->loop->has_overlapping_updates = true;
         if (lies_in_section(orderer, update->load) || lies_in_section(orderer, update->store) ||
             !combine_lanes_first(sharing, update->load, update->store))

@@ -83,3 +83,23 @@ TRIAL(refilled_samples) {
     }
     return 0;
 }
+
+TRIAL(totals_around_walks) {
+    foreach (i, 0, n) {
+        uint32_t state = (uint32_t)i;
+        int round = 0;
+        do {
+            int steps = 0;
+            while (next_random(&state)) steps++;
+            out[0] += steps;
+        } while (++round < n % 3 + 20);
+    }
+    foreach (i, 0, n) {
+        uint32_t state = (uint32_t)i;
+        for (int round = 0; round < 2; round++) {
+            out[1] += (int)(state & 7);
+            while (!round && next_random(&state)) continue;
+        }
+    }
+    return 0;
+}
