@@ -5,7 +5,8 @@
 /* An expression is a graph, which can be exponentially smaller than its tree. */
 enum { MAX_STEPS = 96, MAX_TERMS = 16, MAX_COMPARED_DEPTH = 6, MAX_COMPARED_VALUES = 64 };
 
-bool is_element_address(LLVMValueRef value) {
+/* An instruction or a constant expression. */
+static bool is_element_address(LLVMValueRef value) {
     return LLVMIsAGetElementPtrInst(value) ||
            (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
 }

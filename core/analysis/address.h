@@ -15,8 +15,6 @@ struct offsets {
     ARRAY_OF(struct scaled_index) indices;
 };
 
-/* An instruction or a constant expression. */
-bool is_element_address(LLVMValueRef value);
 struct offsets offsets_of(const struct unit *unit, struct arena *arena,
                           LLVMValueRef element_address);
 /* The pointer before all getelementptrs. */

@@ -69,10 +69,6 @@ bool lies_in_own_row(const struct family *family, const struct access *access);
 /* As in a[i + offset[j]], which may well be another iteration's place. */
 bool may_stray(struct sharing *sharing, struct family *family);
 
-/* callees.c: whether a call that is not inlined may store to a shared place several times in one
- * iteration, so that lanes could not keep the order of those stores. */
-bool repeats_shared_store(const struct sharing *sharing, LLVMValueRef call);
-
 /* collisions.c: refuses the dependences that it can prove, and builds tests for the others. */
 void find_collisions(struct sharing *sharing);
 

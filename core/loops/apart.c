@@ -105,6 +105,12 @@ static LLVMValueRef between_bases(struct test *test, const struct family *a,
                   range_of(test, (struct factor){a->base, false}).low);
 }
 
+static struct window meeting(const struct test *test, const struct family *a,
+                             const struct family *b, LLVMValueRef applies) {
+    return (struct window){
+        {number(test, a->low - b->high), number(test, a->high - b->low)}, applies, number(test, 0)};
+}
+
 static void fail_if_meeting(struct test *test, const struct family *a, const struct family *b,
                             LLVMValueRef applies) {
     struct sharing *sharing = test->sharing;
@@ -117,10 +123,7 @@ static void fail_if_meeting(struct test *test, const struct family *a, const str
     struct spread spread = {0};
     add_to_spread(sharing, &spread, b, 1, b);
     add_to_spread(sharing, &spread, a, -1, a);
-    fail_if_within(test, distance, &spread,
-                   (struct window){{number(test, a->low - b->high), number(test, a->high - b->low)},
-                                   applies,
-                                   number(test, 0)});
+    fail_if_within(test, distance, &spread, meeting(test, a, b, applies));
 }
 
 static void test_pair(struct separator *separator, const struct family *a, const struct family *b,
@@ -133,6 +136,12 @@ static void test_pair(struct separator *separator, const struct family *a, const
             : binary(test, LLVMAnd, is_read_alone(separator, a), is_read_alone(separator, b)));
 }
 
+/* Their indices are the same, whatever they are. */
+static void fail_if_alike_meet(struct test *test, const struct family *a, const struct family *b) {
+    fail_if_within(test, point(between_bases(test, a, b)), &(struct spread){0},
+                   meeting(test, a, b, const_bool(test->sharing->unit, true)));
+}
+
 void test_distinct_pointers(struct sharing *sharing, struct test *test,
                             struct parameter_pair pair) {
     fail_if(test,
@@ -143,11 +152,15 @@ void test_distinct_pointers(struct sharing *sharing, struct test *test,
     family_list sources = *families_from(sharing, source),
                 targets = *families_from(sharing, target);
     for_each (loads, sources)
-        for_each (stores, targets)
-            if ((*loads)->base == source && (*loads)->has_load && (*stores)->base == target &&
-                (*stores)->has_store && has_known_range(sharing, *loads) &&
-                has_known_range(sharing, *stores))
+        for_each (stores, targets) {
+            if ((*loads)->base != source || !(*loads)->has_load || (*stores)->base != target ||
+                !(*stores)->has_store)
+                continue;
+            if (has_known_range(sharing, *loads) && has_known_range(sharing, *stores))
                 fail_if_meeting(test, *loads, *stores, const_bool(sharing->unit, true));
+            else if (same_terms((*loads)->terms, (*stores)->terms))
+                fail_if_alike_meet(test, *loads, *stores);
+        }
 }
 
 /* An iteration that is alone may change what the test has read. */

@@ -50,6 +50,19 @@ static bool makes_room(LLVMValueRef amount, const struct induction *counter, uns
     return !grows;
 }
 
+/* Whether it lies within the least that an iteration adds to the sum. */
+static bool is_always_kept(const struct sharing *sharing, const struct family *family,
+                           LLVMValueRef inst, LLVMValueRef sum) {
+    if (bits_of(sum) != 32 || node_of(sharing->shapes->cfg, inst)->loop) return false;
+    int64_t least = range_of_int(&(struct map){.arena = sharing->arena}, operand(sum, 0)).low;
+    for_each (term, family->terms)
+        for_each (access, family->accesses)
+            if (term->count == 1 && term->factors[0].value == sum && access->inst == inst)
+                return access->offset >= 0 && term->scale > 0 &&
+                       access->offset / term->scale < least;
+    return false;
+}
+
 bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access) {
     const struct shapes *shapes = sharing->shapes;
     LLVMValueRef sum = index_behind(sharing, address_of(access), DEEPEST_INDEX);
@@ -63,7 +76,7 @@ bool may_overrun(const struct sharing *sharing, const struct family *family, LLV
             !makes_room(amount, &counter, DEEPEST_INDEX))
             return true;
     }
-    return !is_uniform(shape_of(shapes, amount)) &&
+    return !is_uniform(shape_of(shapes, amount)) && !is_always_kept(sharing, family, access, sum) &&
            shapes->blocks[node_of(shapes->cfg, sum)->order].lanes ==
                shapes->blocks[node_of(shapes->cfg, access)->order].lanes;
 }

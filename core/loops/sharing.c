@@ -2,24 +2,9 @@
  * One store by all lanes acts in lane order, which is C's. An update does not, because all lanes
  * load before any stores; nor does a store in an inner loop, because a later lane's first round
  * comes before an earlier lane's second. These become sections, or atomic under threads. */
-#include "loops/invariants.h"
+#include "loops/orderer.h"
 
 #include <stdlib.h>
-
-#define INDEX_TWICE                                                                                \
-    "the index of this update branches and is computed twice; put it in a local first"
-
-struct orderer {
-    struct sharing *sharing;
-    section_list sections;
-    /* Each is a load and a store. They are rewritten last, since that outdates the shapes. */
-    section_list free_updates;
-    LLVMValueRef failure;
-};
-
-static bool is_threaded(const struct sharing *sharing) {
-    return sharing->loop && is_parallel(sharing->loop);
-}
 
 /* Whether lanes that make the access together touch different bytes, given the loop's tests. */
 static bool is_distinct(const struct sharing *sharing, const struct family *family,
@@ -71,7 +56,7 @@ static bool is_outer_scratch(const struct sharing *sharing, value_list accesses)
     return number >= 0 && sharing->loop->is_outer_array[number];
 }
 
-static void add_section(struct orderer *orderer, value_list members, bool with_loops) {
+void add_section(struct orderer *orderer, value_list members, bool with_loops) {
     struct sharing *sharing = orderer->sharing;
     struct section section = enclose(sharing, members, with_loops);
     bool keeps_gang = (!sharing->loop || loop_observes_lanes(sharing->loop)) &&
@@ -176,114 +161,10 @@ static void order_store(struct orderer *orderer, struct family *family, const st
     if (members.count > 1 || with_loops) add_section(orderer, members, with_loops);
 }
 
-/* Scratch memory that every iteration fills and then reads: an outer array that could not be made
- * private, or one that is static or on the heap. */
-static bool is_scratch(const struct sharing *sharing, const struct family *family) {
-    if (!sharing->loop || !family->has_store || family->x_terms.count ||
-        (family->has_load && family->accesses.count == 2 &&
-         is_order_free(sharing, family->accesses.at[0].inst, family->accesses.at[1].inst)))
-        return false;
-    if (is_own_place(sharing, address_of(family->accesses.at[0].inst)) || family->y_terms.count)
-        return false;
-    int number = parameter_number(family->base);
-    return (number >= 0 && sharing->loop->is_outer_array[number]) ||
-           (family->inner_terms.count && !family->is_irregular);
-}
-
-static void order_scratch(struct orderer *orderer, LLVMValueRef base, struct map *is_done) {
-    struct sharing *sharing = orderer->sharing;
-    value_list members = {0};
-    family_list relatives = *families_from(sharing, base);
-    bool has_load = false;
-    for_each (family, relatives) {
-        has_load |= (*family)->has_load;
-        for_each (access, (*family)->accesses) push(sharing->arena, members, access->inst);
-    }
-    unsigned accesses = members.count;
-    int number = parameter_number(base);
-    if (number >= 0 && sharing->loop->is_outer_array[number]) {
-        const struct local *array = follow_local(sharing->shapes, base);
-        for_each (use, array->uses)
-            if (!LLVMIsALoadInst(*use) && !LLVMIsAStoreInst(*use) && !LLVMIsAAtomicRMWInst(*use) &&
-                !LLVMIsAAtomicCmpXchgInst(*use))
-                push(sharing->arena, members, *use);
-    }
-    bool is_passed_on = members.count > accesses;
-    if (members.count < 2 || (!is_passed_on && (relatives.count < 2 || !has_load))) return;
-    for_each (member, members) map_add(is_done, *member);
-    /* It is one update, whose uniform index branches: see add_twin_loads. */
-    if (is_threaded(sharing) && !is_passed_on && accesses == 2 &&
-        may_be_twins(address_of(members.at[0]), address_of(members.at[1])))
-        run_serially(sharing->loop, members.at[1], INDEX_TWICE);
-    else
-        add_section(orderer, members, true);
-}
-
-/* Whether some call takes the same pointer into the array in every iteration. */
-static bool is_passed_whole(const struct sharing *sharing, LLVMValueRef base) {
-    const struct local *array = follow_local(sharing->shapes, base);
-    for_each (pointer, array->pointers)
-        for_each_user (user, *pointer)
-            if (LLVMIsACallInst(user) && has_side_effects(user) &&
-                is_uniform(shape_of(sharing->shapes, *pointer)))
-                return true;
-    return false;
-}
-
-static bool is_same_statement(LLVMValueRef a, LLVMValueRef b) {
-    return LLVMGetDebugLocLine(a) && LLVMGetDebugLocLine(a) == LLVMGetDebugLocLine(b) &&
-           LLVMGetDebugLocColumn(a) == LLVMGetDebugLocColumn(b);
-}
-
-static bool may_be_shared(const struct sharing *sharing, const struct family *family,
-                          const struct access *access) {
-    if (!access->is_store || !family->is_irregular) return false;
-    if (is_own_place(sharing, address_of(access->inst)) &&
-        !(family->accesses.count > 1 && may_overrun(sharing, family, access->inst)))
-        return false;
-    /* A struct is assigned by one statement, whose parts cannot meet each other. */
-    bool are_fields = family->terms.count;
-    for_each (term, family->terms) are_fields &= family->high - family->low <= llabs(term->scale);
-    return !are_fields || access->offset == family->low;
-}
-
-/* A callee's store is one statement, however often an iteration calls it. */
-static void order_repeated_statements(struct orderer *orderer) {
-    enum { MOST_STATEMENTS = 64 };
-    struct sharing *sharing = orderer->sharing;
-    ARRAY_OF(value_list) statements = {0};
-    for_each (family, sharing->families)
-        for_each (access, (*family)->accesses) {
-            if (!may_be_shared(sharing, *family, access)) continue;
-            value_list *copies = NULL;
-            for_each (each, statements)
-                if (is_same_statement(each->at[0], access->inst)) copies = each;
-            if (!copies && statements.count == MOST_STATEMENTS) continue;
-            if (!copies) {
-                push(sharing->arena, statements, {0});
-                copies = &statements.at[statements.count - 1];
-            }
-            push(sharing->arena, *copies, access->inst);
-        }
-    for_each (copies, statements)
-        if (copies->count > 1) add_section(orderer, *copies, true);
-    for_each_instruction (inst, sharing->loop->body)
-        if (repeats_shared_store(sharing, inst))
-            add_section(orderer, (value_list){&inst, 1, 0}, true);
-}
-
 static void order_families(struct orderer *orderer) {
     struct sharing *sharing = orderer->sharing;
     struct map is_done = {.arena = sharing->arena};
-    for_each (family, sharing->families)
-        if (is_scratch(sharing, *family) && map_add(&is_done, (*family)->base))
-            order_scratch(orderer, (*family)->base, &is_done);
-    for (unsigned i = 0; sharing->loop && i < LLVMCountParams(sharing->loop->body); i++) {
-        LLVMValueRef base = body_parameter(sharing->loop, i);
-        if (sharing->loop->is_outer_array[i] && is_passed_whole(sharing, base) &&
-            map_add(&is_done, base))
-            order_scratch(orderer, base, &is_done);
-    }
+    order_scratch_memory(orderer, &is_done);
     for_each (family, sharing->families)
         for_each (access, (*family)->accesses)
             if (access->is_store && !map_get(&is_done, access->inst) &&
@@ -292,7 +173,7 @@ static void order_families(struct orderer *orderer) {
                   may_stray(sharing, *family))))
                 order_store(orderer, *family, access, &is_done);
     if (sharing->loop && !is_threaded(sharing) && !loop_observes_lanes(sharing->loop))
-        order_repeated_statements(orderer);
+        order_repeated_stores(orderer);
 }
 
 static bool lies_in_section(const struct orderer *orderer, LLVMValueRef inst) {

@@ -1,5 +1,6 @@
 /* ls_rsqrt and ls_rcp. AVX-512's estimate needs one step to come within 2 ULP. The older one needs
  * a longer step and takes subnormal numbers for 0, which makes it slower than dividing. */
+#include "front/builtins.h"
 #include "lower/lower.h"
 
 static LLVMValueRef fused(struct unit *unit, LLVMValueRef a, LLVMValueRef b, LLVMValueRef c) {

@@ -21,8 +21,7 @@ bool open_unit(struct unit *unit, const struct lockstep_host *host, LLVMContextR
                           .options = options,
                           .arena = arena,
                           .context = context,
-                          .builder = LLVMCreateBuilderInContext(context),
-                          .default_gang = options->gang};
+                          .builder = LLVMCreateBuilderInContext(context)};
     return valid;
 }
 

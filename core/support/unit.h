@@ -31,8 +31,6 @@ struct unit {
     bool makes_report;
     struct map remarks_made;
 
-    /* The `gang` option, or 0. */
-    unsigned default_gang;
     unsigned error_count;
 };
 

@@ -3,7 +3,7 @@
 #ifndef LOCKSTEP_VECTORS_H
 #define LOCKSTEP_VECTORS_H
 
-#include "front/builtins.h"
+#include "support/combiners.h"
 
 enum { MAX_LANES = 128 };
 

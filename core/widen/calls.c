@@ -34,10 +34,9 @@ static void call_variant(struct widener *w, LLVMValueRef call) {
 }
 
 bool calls_variant(const struct shapes *shapes, LLVMValueRef inst) {
-    LLVMValueRef callee = callee_of(inst);
+    LLVMValueRef callee = exact_callee(inst);
     if (!callee || is_foreach_call(inst) || is_scalar_only(callee) ||
-        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)) ||
-        LLVMGetCalledFunctionType(inst) != LLVMGlobalGetValueType(callee))
+        LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
         return false;
     return !is_once_for_gang(shapes, inst) ||
            builtins_reached(shapes->arena, callee) & (lane_observers() | only(BUILTIN_FOREACH));

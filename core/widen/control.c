@@ -73,38 +73,6 @@ static struct mask read_masks(const struct widener *w, const LLVMValueRef *varia
     return mask;
 }
 
-/* A value from before the loop that some lanes leave with. The variable starts with it, so that
- * their edges need no blend. */
-static LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi) {
-    const struct node *node = node_of(shapes->cfg, phi);
-    if (!follows_loop(node) || is_scalar_shape(shape_of(shapes, phi))) return NULL;
-    for (unsigned i = 0; i < operand_count(phi); i++) {
-        LLVMValueRef source = operand(phi, i);
-        if (LLVMIsAInstruction(source) ? !subtree_holds(node->parent, node_of(shapes->cfg, source))
-                                       : !LLVMIsUndef(source))
-            return source;
-    }
-    return NULL;
-}
-
-/* The block to which lanes leave the loop one by one, if they take every other exit all together.
- * Its mask is what those leave of the loop's, and so costs nothing in each round. */
-static const struct node *usual_exit(const struct shapes *shapes, const struct loop *loop) {
-    const struct node *found = NULL;
-    for (unsigned order = loop->header->order; order < loop->end; order++)
-        for_each (exit, shapes->cfg->nodes.at[order]->successors) {
-            if (loop_holds(loop, *exit) || !shapes->blocks[order].branch_diverges) continue;
-            if (found && found != *exit) return NULL;
-            found = *exit;
-        }
-    if (!found || found->parent != loop->header || found->always_follows ||
-        !shapes->blocks[found->order].is_partial)
-        return NULL;
-    for_each (source, found->predecessors)
-        if (!loop_holds(loop, *source)) return NULL;
-    return found;
-}
-
 static void expect_children(struct walker *walker, const struct node *node, bool after_loop) {
     const struct widener *w = walker->w;
     for_each (each, node->children) {
@@ -428,4 +396,17 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
     close_dynamic_locals(&w, stack);
     arena_free(&arena);
     return walker.result ? read_variable(w.unit, walker.result) : NULL;
+}
+
+void build_return(struct unit *unit, LLVMValueRef result, unsigned lanes) {
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(unit->builder));
+    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    if (type == void_type(unit)) {
+        LLVMBuildRetVoid(unit->builder);
+        return;
+    }
+    if (!result) result = LLVMGetPoison(type);
+    if (LLVMTypeOf(result) != type)
+        result = lanes ? build_splat(unit, result, lanes) : build_lane_of(unit, result, type, 0);
+    LLVMBuildRet(unit->builder, result);
 }

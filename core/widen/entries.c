@@ -1,4 +1,5 @@
 /* Give each entry the vector code for its body. */
+#include "options/options.h"
 #include "report/explain.h"
 #include "support/edit.h"
 #include "widen/plan.h"
@@ -23,7 +24,7 @@ static bool observes_outside_loops(const struct instance *instance) {
 
 static unsigned requested_gang(struct unit *unit, LLVMValueRef entry) {
     const char *text = string_attribute(entry, "lockstep-gang");
-    if (!text) return is_spmd(entry) ? unit->default_gang : 1;
+    if (!text) return is_spmd(entry) ? unit->options->gang : 1;
     long lanes = strtol(text, NULL, 10);
     if (lanes < 1 || lanes > LARGEST_VISIBLE_GANG || lanes & (lanes - 1))
         report_error(unit, entry,
@@ -75,14 +76,7 @@ static void vectorise_entry(struct workshop *workshop, LLVMValueRef entry) {
     build_before(unit, first_instruction(instance.function));
     build_at_end(unit, append_block(unit, entry, ""));
     LLVMValueRef result = widen_function(workshop, &instance, gang, arguments, (struct mask){0});
-    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(entry));
-    if (type == void_type(unit))
-        LLVMBuildRetVoid(unit->builder);
-    else
-        LLVMBuildRet(unit->builder, !result ? LLVMGetPoison(type)
-                                    : LLVMTypeOf(result) == type
-                                        ? result
-                                        : build_lane_of(unit, result, type, 0));
+    build_return(unit, result, 0);
 }
 
 void vectorise_entries(struct unit *unit) {

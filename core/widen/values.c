@@ -1,7 +1,7 @@
 /* The forms of a value in a gang, and masks. */
 #include "widen/widen.h"
 
-struct wide new_wide(struct arena *arena, struct shape shape, unsigned rows) {
+static struct wide new_wide(struct arena *arena, struct shape shape, unsigned rows) {
     return (struct wide){shape, new_array(arena, struct row, shape.differs_by_row ? rows : 1)};
 }
 

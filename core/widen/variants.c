@@ -81,14 +81,7 @@ static void define_variant(struct workshop *workshop, const struct variant *vari
         .rows = {variant->context.is_masked ? receive(unit, variant, count) : NULL}};
     LLVMValueRef result =
         widen_function(workshop, &instance, (struct gang){variant->lanes, 1}, arguments, mask);
-    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(variant->function));
-    if (type == void_type(unit))
-        LLVMBuildRetVoid(unit->builder);
-    else
-        LLVMBuildRet(unit->builder, !result ? LLVMGetPoison(type)
-                                    : LLVMTypeOf(result) == type
-                                        ? result
-                                        : build_splat(unit, result, variant->lanes));
+    build_return(unit, result, variant->lanes);
 }
 
 LLVMValueRef variant_of(struct workshop *workshop, LLVMValueRef function,

@@ -84,6 +84,9 @@ struct widener {
 /* control.c. Returns the function's result, if it has one: a scalar if it is uniform. */
 LLVMValueRef widen_function(struct workshop *workshop, const struct instance *instance,
                             struct gang gang, const struct wide *arguments, struct mask mask);
+/* Returns that result from the function being built: a scalar if `lanes` is 0, else as its type
+ * says. */
+void build_return(struct unit *unit, LLVMValueRef result, unsigned lanes);
 /* guards.c: by a block's order, whether to jump over it when no lane comes. */
 const enum likelihood *choose_guards(const struct widener *w, bool **is_guarded);
 
@@ -93,8 +96,10 @@ bool wants_unmasked_way(const struct widener *w, const struct node *node);
 /* What the source says of the one edge into a block. */
 enum likelihood likelihood_into(struct unit *unit, const struct node *node);
 
-/* counters.c. The first gives the counter whose last value a phi after a loop holds, or null. */
+/* exits.c. The first gives the counter whose last value a phi after a loop holds, or null. */
 LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi);
+LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi);
+const struct node *usual_exit(const struct shapes *shapes, const struct loop *loop);
 void start_lane_counts(struct widener *w, const struct node *header);
 void advance_lane_counts(struct widener *w, const struct node *header, const struct mask *mask);
 
@@ -103,7 +108,6 @@ static inline unsigned row_count(const struct widener *w, struct shape shape) {
     return shape.differs_by_row ? w->gang.rows : 1;
 }
 struct wide wide_of(const struct widener *w, LLVMValueRef value);
-struct wide new_wide(struct arena *arena, struct shape shape, unsigned rows);
 struct wide uniform_wide(struct arena *arena, LLVMValueRef value);
 /* Gives the instruction a wide value, and returns that for the caller to fill. */
 struct wide define(struct widener *w, LLVMValueRef inst);

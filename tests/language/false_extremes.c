@@ -1,7 +1,11 @@
 /* These look like a maximum, but their result depends on the order of the iterations. */
-// RUN: not %compile -O2 -DTYPE=int -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: not %compile -O2 -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: not %compile -O2 -DTYPE=float -c %s -o %t.o 2>&1 | FileCheck %s
 #include <lockstep.h>
+
+#ifndef TYPE
+#define TYPE int
+#endif
 
 #define LOOP(name, ...)                                                                            \
     double name(int n, const TYPE *in) {                                                           \

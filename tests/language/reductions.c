@@ -334,7 +334,7 @@ TRIAL(valid_candidates_in_an_inner_loop) {
 
 TRIAL(calls_that_are_skipped_once_false) {
     int all = 1;
-    srand(1);
+    srand(1); // NOLINT(bugprone-random-generator-seed)
     foreach (i, 0, n) all = all && rand() % 50;
     return all + 2 * (rand() % 1000);
 }

@@ -271,3 +271,39 @@ TRIAL(totals_in_uneven_loops) {
     }
     return halvings[n & 1];
 }
+
+static void fill_window(int *window, int value, int depth) {
+    window[(value + depth) % 10] = value;
+    if (depth) fill_window(window, value + 1, depth - 1);
+    if (depth > 2) fill_window(window, value + 2, depth - 3);
+}
+
+TRIAL(recursion_in_overlapping_windows) {
+    foreach (i, 0, n) fill_window(out + i, i, in[i] % 5);
+    return 0;
+}
+
+TRIAL(several_stores_past_a_running_sum) {
+    int kept = 0, ended = 1000;
+    foreach (i, 0, n) {
+        out[kept] = i;
+        out[kept + 1] = -i;
+        kept += in[i] % 3;
+    }
+    foreach (i, 0, n) {
+        int length = in[i] % 4, *word = out + ended;
+        for (int k = 0; k < length; k++) word[k] = i;
+        word[length] = -1;
+        ended += length;
+    }
+    return kept + ended;
+}
+
+TRIAL(gathered_addend_just_written) {
+    int *volatile hidden = out + 1, *next = hidden, total = 0;
+    foreach (i, 0, n) {
+        next[i * 7 % 512] = in[i] + (total < 0);
+        total += out[i * 7 % 512 + 1];
+    }
+    return total;
+}

@@ -1,8 +1,8 @@
-/* A counter that is used after a divergent loop would be blended in at every exit.
- * It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
+/* Leaving a divergent loop would cost a mask, and a blend for each value, in every round. */
 #include "analysis/induction.h"
 #include "widen/widen.h"
 
+/* It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
 LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi) {
     LLVMValueRef counter = operand(exit_phi, 0), first;
     int64_t step;
@@ -49,3 +49,36 @@ void advance_lane_counts(struct widener *w, const struct node *header, const str
         }
     }
 }
+
+/* A value from before the loop that some lanes leave with. The variable starts with it, so that
+ * their edges need no blend. */
+LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi) {
+    const struct node *node = node_of(shapes->cfg, phi);
+    if (!follows_loop(node) || is_scalar_shape(shape_of(shapes, phi))) return NULL;
+    for (unsigned i = 0; i < operand_count(phi); i++) {
+        LLVMValueRef source = operand(phi, i);
+        if (LLVMIsAInstruction(source) ? !subtree_holds(node->parent, node_of(shapes->cfg, source))
+                                       : !LLVMIsUndef(source))
+            return source;
+    }
+    return NULL;
+}
+
+/* The block to which lanes leave the loop one by one, if they take every other exit all together.
+ * Its mask is what those leave of the loop's, and so costs nothing in each round. */
+const struct node *usual_exit(const struct shapes *shapes, const struct loop *loop) {
+    const struct node *found = NULL;
+    for (unsigned order = loop->header->order; order < loop->end; order++)
+        for_each (exit, shapes->cfg->nodes.at[order]->successors) {
+            if (loop_holds(loop, *exit) || !shapes->blocks[order].branch_diverges) continue;
+            if (found && found != *exit) return NULL;
+            found = *exit;
+        }
+    if (!found || found->parent != loop->header || found->always_follows ||
+        !shapes->blocks[found->order].is_partial)
+        return NULL;
+    for_each (source, found->predecessors)
+        if (!loop_holds(loop, *source)) return NULL;
+    return found;
+}
+

@@ -1,0 +1,152 @@
+/* Stores of one iteration that may each meet another iteration's: one statement of a callee that is
+ * reached several times, or stores that reach past a running sum. Lockstep would put a later
+ * iteration's first store before an earlier one's second, so lanes take turns. */
+#include "loops/orderer.h"
+
+#include <stdlib.h>
+
+struct stores {
+    bool is_recursive;
+    /* Of the stores whose order matters. */
+    bool through_parameters, elsewhere;
+    /* Some pointer that it is given is indexed. */
+    bool has_indices;
+};
+
+static bool is_free_update(const struct sharing *sharing, LLVMValueRef store) {
+    enum { FARTHEST = 32 };
+    LLVMValueRef inst = store;
+    for (unsigned step = 0; step < FARTHEST && (inst = LLVMGetPreviousInstruction(inst)); step++)
+        if (LLVMIsALoadInst(inst) && may_be_twins(address_of(inst), address_of(store)) &&
+            is_order_free(sharing, inst, store))
+            return true;
+    return false;
+}
+
+static bool has_vector_body(LLVMValueRef call) {
+    return callee_of(call) && !is_scalar_only(callee_of(call)) && has_side_effects(call);
+}
+
+static bool may_write_through(LLVMValueRef function, unsigned parameter) {
+    return !LLVMGetEnumAttributeAtIndex(function, parameter + 1, attribute_kind("readonly")) &&
+           !LLVMGetEnumAttributeAtIndex(function, parameter + 1, attribute_kind("readnone"));
+}
+
+/* A constant step counts if the result is passed on, since a recursion can repeat it. */
+static bool indexes_writable_parameter(const struct sharing *sharing, LLVMValueRef inst) {
+    int number = LLVMIsAGetElementPtrInst(inst) ? parameter_number(underlying_pointer(inst)) : -1;
+    if (number < 0 || !may_write_through(function_of(inst), number)) return false;
+    for_each_user (user, inst)
+        if (callee_of(user) == function_of(inst)) return true;
+    return offsets_of(sharing->unit, sharing->arena, inst).indices.count;
+}
+
+/* `states` says which functions are being searched, and which have been. */
+static void search(const struct sharing *sharing, LLVMValueRef function, struct map *states,
+                   struct stores *found) {
+    found->is_recursive |= map_get(states, function) == function;
+    if (map_get(states, function)) return;
+    map_set(states, function, function);
+    for_each_instruction (inst, function) {
+        if (has_vector_body(inst)) search(sharing, callee_of(inst), states, found);
+        found->has_indices |= indexes_writable_parameter(sharing, inst);
+        if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst) || is_free_update(sharing, inst))
+            continue;
+        LLVMValueRef origin = origin_of(sharing->arena, address_of(inst));
+        if (LLVMIsAArgument(origin) || !origin)
+            found->through_parameters = true;
+        else if (!LLVMIsAAllocaInst(origin))
+            found->elsewhere = true;
+    }
+    map_set(states, function, found);
+}
+
+static bool passes_shared_memory(const struct sharing *sharing, LLVMValueRef call,
+                                 bool is_indexed) {
+    for (unsigned i = 0; i < MIN(LLVMGetNumArgOperands(call), LLVMCountParams(callee_of(call)));
+         i++) {
+        LLVMValueRef pointer = operand(call, i);
+        if (kind_of(pointer) != LLVMPointerTypeKind || local_at(sharing->shapes, pointer) ||
+            !may_write_through(callee_of(call), i))
+            continue;
+        int64_t stride = shape_of(sharing->shapes, pointer).stride;
+        if (!is_own_place(sharing, pointer) ||
+            (is_indexed && stride && llabs(stride) < SHORTEST_JUMP))
+            return true;
+    }
+    return false;
+}
+
+static bool repeats_shared_store(const struct sharing *sharing, LLVMValueRef call) {
+    if (!has_vector_body(call) || is_foreach_call(call)) return false;
+    struct stores found = {0};
+    search(sharing, callee_of(call), &(struct map){.arena = sharing->arena}, &found);
+    return (found.is_recursive || node_of(sharing->shapes->cfg, call)->loop) &&
+           (found.elsewhere ||
+            (found.through_parameters && passes_shared_memory(sharing, call, found.has_indices)));
+}
+
+static bool is_same_statement(LLVMValueRef a, LLVMValueRef b) {
+    return LLVMGetDebugLocLine(a) && LLVMGetDebugLocLine(a) == LLVMGetDebugLocLine(b) &&
+           LLVMGetDebugLocColumn(a) == LLVMGetDebugLocColumn(b);
+}
+
+/* The parts of a struct cannot meet each other. */
+static bool are_fields(const struct family *family) {
+    for_each (term, family->terms)
+        if (family->high - family->low > llabs(term->scale)) return false;
+    return family->terms.count;
+}
+
+static bool may_be_shared(const struct sharing *sharing, const struct family *family,
+                          const struct access *access) {
+    return access->is_store && family->is_irregular &&
+           !is_own_place(sharing, address_of(access->inst)) &&
+           (!are_fields(family) || access->offset == family->low);
+}
+
+/* As when each iteration writes four bytes and keeps one to four of them. */
+static void order_overruns(struct orderer *orderer, family_list relatives) {
+    struct sharing *sharing = orderer->sharing;
+    value_list stores = {0};
+    bool overruns = false;
+    for_each (family, relatives)
+        for_each (access, (*family)->accesses) {
+            if (!access->is_store || !(*family)->is_irregular) continue;
+            push(sharing->arena, stores, access->inst);
+            overruns |= may_overrun(sharing, *family, access->inst) &&
+                        (relatives.count > 1 || !are_fields(*family));
+        }
+    if (overruns && stores.count > 1) add_section(orderer, stores, true);
+}
+
+static void order_repeated_statements(struct orderer *orderer) {
+    enum { MOST_STATEMENTS = 64 };
+    struct sharing *sharing = orderer->sharing;
+    ARRAY_OF(value_list) statements = {0};
+    for_each (family, sharing->families)
+        for_each (access, (*family)->accesses) {
+            if (!may_be_shared(sharing, *family, access)) continue;
+            value_list *copies = NULL;
+            for_each (each, statements)
+                if (is_same_statement(each->at[0], access->inst)) copies = each;
+            if (!copies && statements.count == MOST_STATEMENTS) continue;
+            if (!copies) {
+                push(sharing->arena, statements, {0});
+                copies = &statements.at[statements.count - 1];
+            }
+            push(sharing->arena, *copies, access->inst);
+        }
+    for_each (copies, statements)
+        if (copies->count > 1) add_section(orderer, *copies, true);
+}
+
+void order_repeated_stores(struct orderer *orderer) {
+    struct sharing *sharing = orderer->sharing;
+    order_repeated_statements(orderer);
+    for_each (family, sharing->families)
+        if (*family == (*family)->relatives->at[0]) order_overruns(orderer, *(*family)->relatives);
+    for_each_instruction (inst, sharing->loop->body)
+        if (repeats_shared_store(sharing, inst))
+            add_section(orderer, (value_list){&inst, 1, 0}, true);
+}
