@@ -208,25 +208,6 @@ static bool classify(struct unit *unit, struct foreach *loop, struct carried *ca
     return true;
 }
 
-/* GCC writes a product with -1 as a negation, and one with 2 as a sum. */
-static struct chain with_products_restored(struct unit *unit, struct chain chain) {
-    for_each (operation, chain.operations) {
-        LLVMOpcode opcode = opcode_of(*operation);
-        LLVMValueRef value = operand(*operation, operand_count(*operation) - 1);
-        bool negates =
-            opcode == LLVMFNeg || (opcode == LLVMSub && LLVMIsNull(operand(*operation, 0)));
-        bool doubles = (opcode == LLVMFAdd || opcode == LLVMAdd) && operand(*operation, 0) == value;
-        if (!negates && !doubles) continue;
-        LLVMTypeRef type = LLVMTypeOf(value);
-        int factor = negates ? -1 : 2;
-        build_before(unit, *operation);
-        replace_instruction(*operation, build_combine(unit, COMBINE_MUL, value,
-                                                      is_floating(type) ? const_real(type, factor)
-                                                                        : const_int(type, factor)));
-    }
-    return chain_between(unit->arena, chain.load, chain.store);
-}
-
 void classify_carried(struct unit *unit, struct foreach *loop) {
     for_each (carried, loop->carried) {
         if (carried->kind == CARRIED_PER_STEP || carried->kind == CARRIED_COMPANION) continue;

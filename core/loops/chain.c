@@ -130,6 +130,24 @@ bool find_combiner(const struct unit *unit, const struct chain *chain, enum comb
     return never_narrows(unit, chain);
 }
 
+struct chain with_products_restored(struct unit *unit, struct chain chain) {
+    for_each (operation, chain.operations) {
+        LLVMOpcode opcode = opcode_of(*operation);
+        LLVMValueRef value = operand(*operation, operand_count(*operation) - 1);
+        bool negates =
+            opcode == LLVMFNeg || (opcode == LLVMSub && LLVMIsNull(operand(*operation, 0)));
+        bool doubles = (opcode == LLVMFAdd || opcode == LLVMAdd) && operand(*operation, 0) == value;
+        if (!negates && !doubles) continue;
+        LLVMTypeRef type = LLVMTypeOf(value);
+        int factor = negates ? -1 : 2;
+        build_before(unit, *operation);
+        replace_instruction(*operation, build_combine(unit, COMBINE_MUL, value,
+                                                      is_floating(type) ? const_real(type, factor)
+                                                                        : const_int(type, factor)));
+    }
+    return chain_between(unit->arena, chain.load, chain.store);
+}
+
 const struct shapes *trace_carried(struct unit *unit, const struct foreach *loop,
                                    const struct carried *carried) {
     unsigned count = LLVMCountParams(loop->body);

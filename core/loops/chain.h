@@ -29,6 +29,8 @@ static inline bool is_link(const struct chain *chain, LLVMValueRef value) {
 int linked_operand(const struct chain *chain, LLVMValueRef inst);
 /* Whether the chain only combines other values into its own, and in one way. */
 bool find_combiner(const struct unit *unit, const struct chain *chain, enum combiner *combiner);
+/* GCC writes a product with -1 as a negation, and one with 2 as a sum. */
+struct chain with_products_restored(struct unit *unit, struct chain chain);
 LLVMValueRef without_extensions(LLVMValueRef value);
 void drop_wrap_flags(LLVMValueRef inst);
 

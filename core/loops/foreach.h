@@ -171,6 +171,7 @@ struct shapes *analyse_whole_body(struct unit *unit, struct arena *arena,
 /* Its steps. */
 void close_tests_of_carried(struct unit *unit, const struct foreach *loop);
 void close_tests_of_memory(struct unit *unit, const struct foreach *loop);
+void restore_products_in_memory(struct unit *unit, const struct foreach *loop);
 void classify_carried(struct unit *unit, struct foreach *loop);
 void add_stamps(struct unit *unit, struct foreach *loop);
 void rewrite_running_sums(struct unit *unit, struct foreach *loop);

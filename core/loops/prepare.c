@@ -152,7 +152,10 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
     rewrite_running_sums(unit, loop);
     if (unit->error_count || loop->is_serial) return;
     if (has_copies || loop->carried.count) tidy_function(unit, loop->body);
-    if (is_parallel(loop)) close_tests_of_memory(unit, loop);
+    if (is_parallel(loop)) {
+        close_tests_of_memory(unit, loop);
+        restore_products_in_memory(unit, loop);
+    }
     struct arena scratch = {0};
     if (order_shared_memory(analyse_body(unit, &scratch, loop, ONE_ROW), loop))
         run_function_passes(unit, loop->body, "sroa,adce,lcssa");

@@ -43,6 +43,22 @@ bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRe
            keeps_extreme(&chain) || is_widened_extreme(&chain);
 }
 
+void restore_products_in_memory(struct unit *unit, const struct foreach *loop) {
+    section_list updates = {0};
+    for_each_instruction (store, loop->body) {
+        if (!LLVMIsAStoreInst(store)) continue;
+        LLVMValueRef operation = operand(store, 0);
+        if (LLVMIsATruncInst(operation)) operation = operand(operation, 0);
+        if (!LLVMIsABinaryOperator(operation) && opcode_of(operation) != LLVMFNeg) continue;
+        LLVMValueRef load =
+            LLVMIsALoadInst(without_extensions(operand(operation, operand_count(operation) - 1)));
+        if (load && address_of(load) == address_of(store))
+            push(unit->arena, updates, {.load = load, .store = store});
+    }
+    for_each (update, updates)
+        with_products_restored(unit, chain_between(unit->arena, update->load, update->store));
+}
+
 const char *doubt_about_update(const struct sharing *sharing, value_list accesses) {
     if (accesses.count < 2 || !LLVMIsALoadInst(accesses.at[0])) return NULL;
     LLVMValueRef store = accesses.at[accesses.count - 1];

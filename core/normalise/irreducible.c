@@ -121,5 +121,5 @@ void make_reducible(struct unit *unit, LLVMValueRef function) {
         untangle(unit, tangle, top->block);
         arena_free(&scratch);
     } while (has_tangle(function));
-    run_function_passes(unit, function, "mem2reg,sccp,adce,lower-switch,unreachableblockelim");
+    run_function_passes(unit, function, "mem2reg,adce,lower-switch");
 }

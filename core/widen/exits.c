@@ -54,7 +54,8 @@ void advance_lane_counts(struct widener *w, const struct node *header, const str
  * their edges need no blend. */
 LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi) {
     const struct node *node = node_of(shapes->cfg, phi);
-    if (!follows_loop(node) || is_scalar_shape(shape_of(shapes, phi))) return NULL;
+    if (!follows_loop(node) || is_header(node) || is_scalar_shape(shape_of(shapes, phi)))
+        return NULL;
     for (unsigned i = 0; i < operand_count(phi); i++) {
         LLVMValueRef source = operand(phi, i);
         if (LLVMIsAInstruction(source) ? !subtree_holds(node->parent, node_of(shapes->cfg, source))
@@ -81,4 +82,3 @@ const struct node *usual_exit(const struct shapes *shapes, const struct loop *lo
         if (!loop_holds(loop, *source)) return NULL;
     return found;
 }
-

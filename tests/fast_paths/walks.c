@@ -103,3 +103,17 @@ TRIAL(totals_around_walks) {
     }
     return 0;
 }
+
+static __attribute__((noinline)) int last_level(int level, int x, int rounds) {
+    for (int k = 0; k < 4; k++) {
+        short zeroed_by_a_loop[5] = {1, (short)level};
+        for (int j = 0; j < rounds; j++) x = level;
+        (void)zeroed_by_a_loop;
+    }
+    return x;
+}
+
+TRIAL(loop_straight_after_a_loop) {
+    foreach (i, 0, n) out[i] = last_level(in[i], -2, n % 3);
+    return 0;
+}

@@ -216,6 +216,7 @@ TRIAL(long_updates_under_threads) {
     parallel_foreach (i, 0, n) {
         out[0] = out[0] + in[in[i]] + 1;
         out[100 + i] = in[in[i]];
+        out[1] *= -1;
         uint8_t x = (uint8_t)in[i];
         *top = x > *top ? x : *top;
     }
