@@ -86,6 +86,22 @@ static bool read_edge(const struct matcher *matcher, const struct node *from, co
                           DEEPEST_CONDITION);
 }
 
+/* LLVM copies the comparison into each way of a condition that comes before it. */
+static bool read_all_edges(const struct matcher *matcher, const struct node *to,
+                           struct decision *decision) {
+    for_each (source, to->predecessors) {
+        struct decision own;
+        if (!has_entry_lanes(matcher->traced, *source)) return false;
+        if (!read_edge(matcher, *source, to, &own)) return false;
+        if (source == to->predecessors.at) *decision = own;
+        if (own.candidate != decision->candidate || own.current != decision->current ||
+            own.combiner != decision->combiner || own.accepts_ties != decision->accepts_ties ||
+            own.accepts_nan != decision->accepts_nan)
+            return false;
+    }
+    return to->predecessors.count > 1;
+}
+
 /* The decision under which a phi or select takes this alternative, if there is one. */
 static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsigned position,
                         struct decision *decision) {
@@ -95,7 +111,8 @@ static bool read_choice(const struct matcher *matcher, LLVMValueRef choice, unsi
     const struct cfg *cfg = matcher->traced->cfg;
     const struct node *to = node_of(cfg, choice),
                       *from = node_of_block(cfg, LLVMGetIncomingBlock(choice, position));
-    if (read_edge(matcher, from, to, decision)) return true;
+    if (read_edge(matcher, from, to, decision) || read_all_edges(matcher, from, decision))
+        return true;
     for (; from->dominator && !has_entry_lanes(matcher->traced, from); from = from->dominator)
         if (way_in(from) && read_edge(matcher, from->dominator, from, decision)) return true;
     return false;

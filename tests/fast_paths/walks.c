@@ -104,16 +104,15 @@ TRIAL(totals_around_walks) {
     return 0;
 }
 
-static __attribute__((noinline)) int last_level(int level, int x, int rounds) {
+static int last_level(int level, int x) {
     for (int k = 0; k < 4; k++) {
         short zeroed_by_a_loop[5] = {1, (short)level};
-        for (int j = 0; j < rounds; j++) x = level;
-        (void)zeroed_by_a_loop;
+        for (int j = 0; j < 1; j++) x = level;
     }
-    return x;
+    return level > 90 ? x + last_level(level - 5, 1) : x;
 }
 
 TRIAL(loop_straight_after_a_loop) {
-    foreach (i, 0, n) out[i] = last_level(in[i], -2, n % 3);
+    foreach (i, 0, n) out[i] = last_level(in[i], -2);
     return 0;
 }

@@ -312,3 +312,21 @@ TRIAL(left_for_the_next_run) {
         }
     return 0;
 }
+
+TRIAL(continue_past_variable_length_arrays) {
+    foreach (i, 0, n) {
+        int outer[n % 3 + 1], sum = 0;
+        outer[0] = in[i];
+        if (in[i] % 4 == 0) continue;
+        foreach (k, 0, n % 5) {
+            {
+                int inner[n % 4 + 1];
+                inner[0] = in[i + k];
+                if (inner[0] > 60) continue;
+            }
+            sum += k + outer[0];
+        }
+        out[i] = sum;
+    }
+    return 0;
+}

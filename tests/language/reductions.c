@@ -344,3 +344,13 @@ TRIAL(fmin_from_a_nan) {
     foreach (i, 0, n) low = fminf(low, in[i] > 50 ? real[i] : NAN);
     return isnan(low) ? 99 : low;
 }
+
+TRIAL(validity_that_branches) {
+    int best = 0, where = -1;
+    foreach (i, 0, n) {
+        int x = in[i];
+        _Bool valid = i % 3 == 0 || in[i + 1] < 50;
+        if (valid && x >= best) best = x, where = i;
+    }
+    return best + 100.0 * where;
+}
