@@ -83,8 +83,21 @@ static bool computed_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth) {
     return true;
 }
 
+static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps);
+
+/* One copy of an expression may have had a stored value put in place of its load. */
+static bool may_reload(LLVMValueRef load, LLVMValueRef value, unsigned *steps) {
+    if (!LLVMIsALoadInst(load) || LLVMIsConstant(value)) return false;
+    for_each_user (user, value)
+        if (LLVMIsAStoreInst(user) && operand(user, 0) == value &&
+            resembles(address_of(user), address_of(load), steps))
+            return true;
+    return false;
+}
+
 static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps) {
-    if (a == b || ++*steps > MAX_STEPS) return true;
+    if (a == b || ++*steps > MAX_STEPS || may_reload(a, b, steps) || may_reload(b, a, steps))
+        return true;
     if (!LLVMIsAInstruction(a) || !LLVMIsAInstruction(b) || LLVMTypeOf(a) != LLVMTypeOf(b))
         return false;
     if (LLVMIsAPHINode(a) || LLVMIsAPHINode(b)) return is_choice(a) && is_choice(b);

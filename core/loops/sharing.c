@@ -124,15 +124,16 @@ static void order_store(struct orderer *orderer, struct family *family, const st
     if (!any_acts_per_lane(shapes, members)) return;
     bool strays =
         is_in_loop && (may_stray(sharing, family) || may_overrun(sharing, family, store->inst));
-    if (members.count == 2 && is_order_free(sharing, members.at[0], members.at[1])) {
+    bool is_update = holds_update(shapes->cfg, members);
+    unsigned certain = members.count;
+    if (may_have_twin(family)) add_twin_loads(sharing, family, store->inst, &members);
+    if (certain == 2 && members.count == 2 &&
+        is_order_free(sharing, members.at[0], members.at[1])) {
         if (!is_threaded(sharing) && is_distinct(sharing, family, store)) return;
         push(sharing->arena, orderer->free_updates,
              {.load = members.at[0], .store = members.at[1]});
         return;
     }
-    bool is_update = holds_update(shapes->cfg, members);
-    unsigned certain = members.count;
-    if (!is_update && may_have_twin(family)) add_twin_loads(sharing, family, store->inst, &members);
     if (is_threaded(sharing)) {
         /* No atomic operation can stand for two addresses that may differ. */
         if (members.count > certain) run_serially(sharing->loop, store->inst, INDEX_TWICE);

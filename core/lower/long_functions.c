@@ -60,7 +60,7 @@ static void split_function(struct unit *unit, LLVMValueRef function) {
     if (count_instructions(function) <= LONGEST_WHOLE_FUNCTION || has_dynamic_locals(function))
         return;
     /* SimplifyCFG would merge the ends of nested branches, and leave no stretch. */
-    run_function_passes(unit, function, "sroa,dce");
+    run_function_passes(unit, function, "unreachableblockelim,sroa,dce");
     if (count_instructions(function) <= LONGEST_WHOLE_FUNCTION) return;
     cut_blocks(unit, function);
     struct arena scratch = {0};

@@ -121,5 +121,6 @@ void make_reducible(struct unit *unit, LLVMValueRef function) {
         untangle(unit, tangle, top->block);
         arena_free(&scratch);
     } while (has_tangle(function));
-    run_function_passes(unit, function, "mem2reg,adce,lower-switch");
+    /* A block that nothing reaches would stay behind when its successor is outlined. */
+    run_function_passes(unit, function, "mem2reg,adce,lower-switch,unreachableblockelim");
 }

@@ -107,6 +107,8 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     pin_blocks(unit, function);
     run_function_passes(unit, function, "simplifycfg<keep-loops>");
     remove_pins(unit);
+    /* Loads were reused only up to each join, and the copies of one index must agree. */
+    if (may_share_buffers) run_function_passes(unit, function, "early-cse");
     run_function_passes(unit, function,
                         "instsimplify,adce,lower-switch,unreachableblockelim,mergereturn");
     separate_dead_ends(unit, function);

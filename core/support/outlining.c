@@ -36,11 +36,24 @@ static void collect_inputs(struct unit *unit, block_list blocks, const struct ma
             }
 }
 
+static bool has_one_way_in(struct unit *unit, block_list blocks, const struct map *inside,
+                           LLVMBasicBlockRef before) {
+    for_each (block, blocks) {
+        block_list sources = predecessors_of(unit->arena, *block);
+        for_each (source, sources)
+            if (*source != before && !map_get(inside, *source)) return false;
+    }
+    return true;
+}
+
 LLVMValueRef outline_blocks(struct unit *unit, LLVMBasicBlockRef first, LLVMBasicBlockRef after,
                             value_list leading, const char *suffix) {
     struct map inside = {.arena = unit->arena}, numbers = {.arena = unit->arena};
     block_list blocks = blocks_between(unit->arena, first, after, &inside);
     LLVMBasicBlockRef before = predecessors_of(unit->arena, first).at[0], last = NULL;
+    if (!has_one_way_in(unit, blocks, &inside, before))
+        report_error(unit, LLVMGetBasicBlockTerminator(before),
+                     "internal error: code with several ways in was outlined");
     block_list sources = predecessors_of(unit->arena, after);
     for_each (source, sources)
         if (map_get(&inside, *source)) last = *source;

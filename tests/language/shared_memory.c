@@ -308,3 +308,46 @@ TRIAL(gathered_addend_just_written) {
     }
     return total;
 }
+
+TRIAL(index_reloaded_for_each_use) {
+    for (int i = ls_lane(); i < n; i += ls_gang_size()) {
+#define BIN out[1000 + (uint32_t)out[(i + n / 3) % n] % 5]
+        out[(i + n / 3) % n] ^= 1;
+        BIN = BIN < -in[i] ? BIN : -in[i];
+    }
+    return 0;
+}
+
+TRIAL(dead_case_beside_a_tangle) {
+    int64_t wide = n;
+    foreach (i, 0, n) {
+        switch (in[i + 2] & 7) {
+        default:
+            switch ((uint8_t)in[i] & 7) {
+            case 6:
+                switch (1) {
+                default: {
+                    int fuel = 6;
+                    if (in[i + 1] != 1) {
+                        if (fuel-- > 0) goto second;
+                    }
+                first:;
+                second:
+                    if (1) {
+                        if (fuel-- > 0) goto first;
+                    }
+                }
+                }
+                break;
+            case 3: out[i] -= 1; break;
+            case 0:
+                if ((uint32_t)wide < (uint32_t)wide) {
+                    continue;
+                }
+            }
+        case 4:;
+        }
+        out[1000 + i] = i;
+    }
+    return 0;
+}
