@@ -318,36 +318,34 @@ TRIAL(index_reloaded_for_each_use) {
     return 0;
 }
 
-TRIAL(dead_case_beside_a_tangle) {
-    int64_t wide = n;
+/* External, so that no argument is known. */
+__spmd void dead_case(int n, int64_t wide, const int *in, int *out) {
     foreach (i, 0, n) {
         switch (in[i + 2] & 7) {
         default:
-            switch ((uint8_t)in[i] & 7) {
-            case 6:
-                switch (1) {
-                default: {
-                    int fuel = 6;
-                    if (in[i + 1] != 1) {
-                        if (fuel-- > 0) goto second;
-                    }
-                first:;
-                second:
-                    if (1) {
-                        if (fuel-- > 0) goto first;
-                    }
+            switch (in[i] & 7) {
+            case 6: {
+                int fuel = 6;
+                if (!(in[i + 1] == 1)) {
+                    if (fuel-- > 0) goto second;
                 }
-                }
-                break;
-            case 3: out[i] -= 1; break;
+            first:;
+            second:
+                if (fuel-- > 0) goto first;
+            } break;
+            case 3: ((float *)out)[1000 + i] -= 1; break;
             case 0:
-                if ((uint32_t)wide < (uint32_t)wide) {
-                    continue;
-                }
+                if ((uint32_t)wide < (uint32_t)wide) continue;
             }
         case 4:;
         }
-        out[1000 + i] = i;
+        out[2 * i] = i;
     }
+}
+
+static void (*volatile hidden)(int, int64_t, const int *, int *) = dead_case;
+
+TRIAL(dead_case_beside_a_tangle) {
+    hidden(n, n, in, out);
     return 0;
 }
