@@ -341,6 +341,7 @@ static void open_unmasked_way(struct walker *walker, const struct node *node) {
     for (unsigned order = node->order + 1; order < node->subtree_end; order++)
         widen_block(&copy, cfg->nodes.at[order]);
     close_scopes(&copy, node->subtree_end);
+    walker->variables = copy.variables;
 
     for (unsigned order = node->order; order < node->subtree_end; order++)
         for_each_in_block (inst, cfg->nodes.at[order]->block) {

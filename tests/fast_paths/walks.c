@@ -116,3 +116,18 @@ TRIAL(loop_straight_after_a_loop) {
     foreach (i, 0, n) out[i] = last_level(in[i], -2);
     return 0;
 }
+
+#define NUDGE(k)                                                                                   \
+    if (x % 7 > (k) % 7) x += 100 / (in[i + (k)] + 1);
+#define NUDGES(k) NUDGE(k) NUDGE(k + 1) NUDGE(k + 2) NUDGE(k + 3) NUDGE(k + 4)
+
+TRIAL(many_joins_on_both_ways) {
+    foreach (i, 0, n) {
+        int x = in[i];
+        if (ls_coherent(i < 200)) {
+            NUDGES(0) NUDGES(5)
+        }
+        NUDGES(10) NUDGES(15) NUDGES(20) out[i] = x;
+    }
+    return 0;
+}
