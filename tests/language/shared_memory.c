@@ -335,6 +335,7 @@ __spmd void dead_case(int n, int64_t wide, const int *in, int *out) {
             } break;
             case 3: ((float *)out)[1000 + i] -= 1; break;
             case 0:
+                // NOLINTNEXTLINE(misc-redundant-expression): it must fold late.
                 if ((uint32_t)wide < (uint32_t)wide) continue;
             }
         case 4:;
