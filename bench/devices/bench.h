@@ -4,9 +4,30 @@
 
 #include <stddef.h>
 
-/* OpenCL has no atomics on floats. */
 #ifdef ON_GPU
-#define GPU_KERNELS(X) X(tally, float, LINE, 8, 4)
+#define GPU_KERNELS(X)                                                                             \
+    X(strided_saxpy, float, SIXTEENTHS, 192, 32)                                                   \
+    X(daxpy, double, HALF_LINE, 24, 2)                                                             \
+    X(add_bias, float, LINE, 8, 2)                                                                 \
+    X(gelu, float, LINE, 8, 30)                                                                    \
+    X(rotate, float, HALF_LINE, 20, 40)                                                            \
+    X(hash, unsigned, LINE, 8, 0)                                                                  \
+    X(brighten, unsigned char, LINE, 8, 0)                                                         \
+    X(sobel, unsigned char, SQUARE, 2, 0)                                                          \
+    X(life, unsigned char, SQUARE, 2, 0)                                                           \
+    X(blur, float, SQUARE, 8, 50)                                                                  \
+    X(resize, float, SQUARE, 6, 12)                                                                \
+    X(fir, float, LINE, 8, 62)                                                                     \
+    X(naive_transpose, float, SQUARE, 8, 0)                                                        \
+    X(dot, float, LINE, 8, 2)                                                                      \
+    X(gang_sum, int, LINE, 4, 0)                                                                   \
+    X(softmax, float, ROWS, n / 32, n / 8)                                                         \
+    X(matvec, float, COLUMN, 4 * n, 2 * n)                                                         \
+    X(nearest, float, LINE, 12, 192)                                                               \
+    X(search, int, SIXTEENTHS, 8, 0)                                                               \
+    X(sparse, int, SIXTEENTHS, 72, 0)                                                              \
+    X(count_keys, int, LINE, 4, 0)                                                                 \
+    X(tally, float, LINE, 8, 4)
 #else
 #define GPU_KERNELS(X)
 #endif
@@ -48,7 +69,8 @@ extern "C" {
 /* Each ends the program if it fails. `folder` holds kernels.h. */
 void open_device(const char *folder);
 void *new_buffer(const void *contents, size_t bytes);
-void read_and_free(void *contents, void *buffer, size_t bytes);
+void read_buffer(void *contents, void *buffer, size_t bytes);
+void free_buffer(void *buffer);
 void launch(const struct job *job);
 void wait_for_device(void);
 

@@ -136,10 +136,5 @@ __kernel void black_scholes(PARAMETERS(float)) {
 }
 
 #ifdef ON_GPU
-/* The total stays a whole number that a float holds, so the order of the additions cannot matter.
- */
-__kernel void tally(PARAMETERS(float)) {
-    int i = ls_global_id(0);
-    if (i < n) ls_atomic_add(out, a[i] + b[i] < 0.25f ? 1.0f : 0.0f);
-}
+#include "gpu_kernels.h"
 #endif

@@ -8,10 +8,19 @@
 #define __groupshared __shared__
 #define ls_local_id(d) ((int)((d) ? threadIdx.y : threadIdx.x))
 #define ls_group_id(d) ((int)((d) ? blockIdx.y : blockIdx.x))
-#define ls_global_id(d) (ls_group_id(d) * (int)((d) ? blockDim.y : blockDim.x) + ls_local_id(d))
+#define ls_local_size(d) ((int)((d) ? blockDim.y : blockDim.x))
+#define ls_global_id(d) (ls_group_id(d) * ls_local_size(d) + ls_local_id(d))
+#define ls_global_size(d) ((int)((d) ? gridDim.y : gridDim.x) * ls_local_size(d))
+#define ls_lane() (ls_local_id(0) % 32)
 #define ls_barrier __syncthreads
 #define ls_atomic_add atomicAdd
 #define ls_rsqrt rsqrtf
+
+static __device__ int ls_reduce_add(int x) {
+    for (int step = 16; step > 0; step /= 2) x += __shfl_xor_sync(~0u, x, step);
+    return x;
+}
+
 #include "kernels.h"
 
 static void check(cudaError_t result) {
@@ -36,10 +45,11 @@ void *new_buffer(const void *contents, size_t bytes) {
     return buffer;
 }
 
-void read_and_free(void *contents, void *buffer, size_t bytes) {
+void read_buffer(void *contents, void *buffer, size_t bytes) {
     check(cudaMemcpy(contents, buffer, bytes, cudaMemcpyDefault));
-    check(cudaFree(buffer));
 }
+
+void free_buffer(void *buffer) { check(cudaFree(buffer)); }
 
 /* Through the driver, which costs less than <<<>>>. */
 void launch(const struct job *job) {

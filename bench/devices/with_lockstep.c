@@ -2,6 +2,7 @@
 
 #include <lockstep.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define GLOBAL
 #define HELPER static
@@ -21,9 +22,11 @@ void *new_buffer(const void *contents, size_t bytes) {
     return buffer;
 }
 
-void read_and_free(void *contents, void *buffer, size_t bytes) {
-    check(ls_copy(device, contents, buffer, bytes) == LS_OK && ls_free(device, buffer) == LS_OK);
+void read_buffer(void *contents, void *buffer, size_t bytes) {
+    check(ls_copy(device, contents, buffer, bytes) == LS_OK);
 }
+
+void free_buffer(void *buffer) { check(ls_free(device, buffer) == LS_OK); }
 
 void launch(const struct job *job) {
     ls_grid grid = ls_grid2(job->items[0], job->items[1], job->group[0], job->group[1]);

@@ -42,10 +42,11 @@ void *new_buffer(const void *contents, size_t bytes) {
     return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, (void *)contents, NULL);
 }
 
-void read_and_free(void *contents, void *buffer, size_t bytes) {
+void read_buffer(void *contents, void *buffer, size_t bytes) {
     CHECK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, contents, 0, NULL, NULL));
-    CHECK(clReleaseMemObject(buffer));
 }
+
+void free_buffer(void *buffer) { CHECK(clReleaseMemObject(buffer)); }
 
 void launch(const struct job *job) {
     if (!kernels[job->kernel]) kernels[job->kernel] = clCreateKernel(program, job->name, NULL);
