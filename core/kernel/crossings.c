@@ -85,6 +85,8 @@ static LLVMValueRef recompute(const struct planner *planner, LLVMValueRef value)
     for (unsigned i = 0; i < operand_count(value); i++)
         LLVMSetOperand(copy, i, recompute(planner, operand(value, i)));
     LLVMInsertIntoBuilder(planner->unit->builder, copy);
+    /* The copy may itself be computed again, as an operand of a later value. */
+    if (varies(planner->cut->variation, value)) map_add(&planner->cut->variation->varying, copy);
     return copy;
 }
 

@@ -47,7 +47,7 @@ struct crossing {
 
 struct cut {
     const struct kernel *kernel;
-    const struct variation *variation;
+    struct variation *variation;
     node_list barriers;
     ARRAY_OF(struct crossing *) crossings;
     /* The allocas whose contents cross a barrier. */

@@ -361,7 +361,7 @@ static bool asks_along_y(const struct kernel *kernel) {
 void build_group_runner(struct unit *unit, struct kernel *kernel) {
     turn_strided_loops(unit, kernel);
     cut_crowded_joins(unit, kernel);
-    const struct variation *variation = analyse_variation(unit, kernel);
+    struct variation *variation = analyse_variation(unit, kernel);
     struct runner runner = {
         unit,
         {kernel, variation, .barriers = barrier_nodes(unit->arena, variation->cfg)},

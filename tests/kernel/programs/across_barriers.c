@@ -129,6 +129,17 @@ static void check_agree(uint32_t *got) {
     }
 }
 
+/* Each value is cheap enough to compute again, from the last one and the group's counter. */
+__kernel void hand_on(int rounds, uint32_t *cells) {
+    for (int round = 0; round < rounds; round++) {
+        int first = ls_local_id(0) * 7 + round;
+        ls_barrier();
+        int second = first * rounds;
+        ls_barrier();
+        cells[ls_global_id(0)] = second;
+    }
+}
+
 int main(void) {
     static uint32_t got[N];
     const struct settings settings = {{10, 200, 3000, 40000, 500000}, 1};
@@ -162,5 +173,8 @@ int main(void) {
         for (int bit = 0; bit < 7; bit++) x = bits >> bit & 1 ? x * 2 + bit : x;
         EXPECT_AT(i, got[i], x);
     }
+
+    RUN(got, ls_grid1(N, GROUP), hand_on(3, data));
+    for (int i = 0; i < N; i++) EXPECT_AT(i, got[i], (i % GROUP * 7 + 2) * 3);
     return finish();
 }
