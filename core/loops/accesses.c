@@ -69,8 +69,8 @@ static struct family *family_for(struct sharing *sharing, struct address address
             return *relative;
 
     struct family *family = new_array(sharing->arena, struct family, 1);
-    *family = (struct family){address.base,  sharing->families.count, relatives,
-                              address.terms, .low = INT64_MAX,        .high = INT64_MIN};
+    *family = (struct family){address.base, relatives, address.terms, .low = INT64_MAX,
+                              .high = INT64_MIN};
     family->is_irregular = !is_uniform(shape_of(sharing->shapes, address.base));
     family->has_irregular_rows =
         !is_invariant(sharing, address.base) || depends_on_row(sharing, address.base);

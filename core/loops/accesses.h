@@ -19,8 +19,6 @@ typedef ARRAY_OF(struct family *) family_list;
 /* Accesses whose addresses differ only by constants, in the order of the function's blocks. */
 struct family {
     LLVMValueRef base;
-    /* Its place among all families. */
-    unsigned number;
     /* The families whose bases come from the same pointer, outside the loop too; itself included.
      */
     family_list *relatives;

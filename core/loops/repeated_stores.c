@@ -86,9 +86,10 @@ static bool repeats_shared_store(const struct sharing *sharing, LLVMValueRef cal
             (found.through_parameters && passes_shared_memory(sharing, call, found.has_indices)));
 }
 
-static bool is_same_statement(LLVMValueRef a, LLVMValueRef b) {
-    return LLVMGetDebugLocLine(a) && LLVMGetDebugLocLine(a) == LLVMGetDebugLocLine(b) &&
-           LLVMGetDebugLocColumn(a) == LLVMGetDebugLocColumn(b);
+/* Its line and column, as a key; null if it has none. */
+static const void *statement_of(LLVMValueRef inst) {
+    uintptr_t line = LLVMGetDebugLocLine(inst);
+    return line ? (const void *)(line << 32 | LLVMGetDebugLocColumn(inst)) : NULL;
 }
 
 /* The parts of a struct cannot meet each other. */
@@ -121,24 +122,23 @@ static void order_overruns(struct orderer *orderer, family_list relatives) {
 }
 
 static void order_repeated_statements(struct orderer *orderer) {
-    enum { MOST_STATEMENTS = 64 };
     struct sharing *sharing = orderer->sharing;
-    ARRAY_OF(value_list) statements = {0};
+    ARRAY_OF(value_list *) statements = {0};
+    struct map by_statement = {.arena = sharing->arena};
     for_each (family, sharing->families)
         for_each (access, (*family)->accesses) {
-            if (!may_be_shared(sharing, *family, access)) continue;
-            value_list *copies = NULL;
-            for_each (each, statements)
-                if (is_same_statement(each->at[0], access->inst)) copies = each;
-            if (!copies && statements.count == MOST_STATEMENTS) continue;
+            const void *statement = statement_of(access->inst);
+            if (!statement || !may_be_shared(sharing, *family, access)) continue;
+            value_list *copies = map_get(&by_statement, statement);
             if (!copies) {
-                push(sharing->arena, statements, {0});
-                copies = &statements.at[statements.count - 1];
+                map_set(&by_statement, statement,
+                        copies = new_array(sharing->arena, value_list, 1));
+                push(sharing->arena, statements, copies);
             }
             push(sharing->arena, *copies, access->inst);
         }
     for_each (copies, statements)
-        if (copies->count > 1) add_section(orderer, *copies, true);
+        if ((*copies)->count > 1) add_section(orderer, **copies, true);
 }
 
 void order_repeated_stores(struct orderer *orderer) {

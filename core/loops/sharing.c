@@ -83,16 +83,17 @@ static bool may_have_twin(const struct family *family) {
  * If it branches, the load is in another family than the store. */
 static void add_twin_loads(const struct sharing *sharing, const struct family *family,
                            LLVMValueRef store, value_list *members) {
-    enum { FARTHEST_TWIN = 64 };
-    unsigned first = family->number - MIN(family->number, FARTHEST_TWIN);
-    family_list nearby = {sharing->families.at + first,
-                          MIN(sharing->families.count - first, 2 * FARTHEST_TWIN), 0};
-    for_each (other, nearby) {
+    family_list others = LLVMIsAInstruction(family->base) ? sharing->families : *family->relatives;
+    for_each (other, others) {
         if (*other == family || !may_have_twin(*other) || !(*other)->has_load) continue;
-        for_each (access, (*other)->accesses)
-            if (!access->is_store && may_be_twins(address_of(access->inst), address_of(store)) &&
-                may_come_before(sharing->shapes->cfg, access->inst, store))
-                push(sharing->arena, *members, access->inst);
+        for_each (access, (*other)->accesses) {
+            if (access->is_store || !may_be_twins(address_of(access->inst), address_of(store)) ||
+                !may_come_before(sharing->shapes->cfg, access->inst, store))
+                continue;
+            push(sharing->arena, *members, access->inst);
+            /* The other families start later, so a section from here holds their twins too. */
+            if (access == (*other)->accesses.at) return;
+        }
     }
 }
 

@@ -55,4 +55,40 @@ TRIAL(state_machine) {
     return 0;
 }
 
+static void plot(int *canvas, int at, int colour) { canvas[at] = colour; }
+
+TRIAL(repeated_store_after_many_others) {
+    foreach (i, 0, n) {
+        int at = in[i] % 7;
+        // clang-format off
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i; out[at += 8] = i;
+        // clang-format on
+        plot(out + 3000, in[i] % 9, i);
+        plot(out + 3000, in[i + 1] % 9, -i);
+    }
+    return 0;
+}
+
+#define PLUS_GATHER(k) +in[in[i + k] + k] // NOLINT(bugprone-macro-parentheses)
+
+TRIAL(update_around_many_gathers) {
+    foreach (i, 0, n)
+        out[in[i] ? 100 / in[i] : 0] =
+            out[in[i] ? 100 / in[i] : 0] FIFTY(PLUS_GATHER, 1) FIFTY(PLUS_GATHER, 2);
+    return 0;
+}
+
 #endif
