@@ -3,7 +3,7 @@
 #include "support/edit.h"
 
 /* An expression is a graph, which can be exponentially smaller than its tree. */
-enum { MAX_STEPS = 96, MAX_TERMS = 16, MAX_COMPARED_DEPTH = 6, MAX_COMPARED_VALUES = 64 };
+enum { MAX_STEPS = 96, MAX_TERMS = 16 };
 
 /* An instruction or a constant expression. */
 static bool is_element_address(LLVMValueRef value) {
@@ -68,21 +68,6 @@ uint64_t alloca_bytes(const struct unit *unit, LLVMValueRef local) {
     return (MAX(bytes, 1) + alignment - 1) / alignment * alignment;
 }
 
-static bool computed_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth) {
-    if (a == b) return true;
-    if (!depth || !LLVMIsAInstruction(a) || opcode_of(a) != opcode_of(b) ||
-        LLVMTypeOf(a) != LLVMTypeOf(b) || operand_count(a) != operand_count(b) ||
-        LLVMIsAPHINode(a) || LLVMIsAAllocaInst(a) || has_side_effects(a) || LLVMIsACmpInst(a) ||
-        LLVMIsAExtractValueInst(a) || (LLVMIsACallInst(a) && !can_speculate(a)))
-        return false;
-    if (LLVMIsAGetElementPtrInst(a) &&
-        LLVMGetGEPSourceElementType(a) != LLVMGetGEPSourceElementType(b))
-        return false;
-    for (unsigned i = 0; i < operand_count(a); i++)
-        if (!computed_alike(operand(a, i), operand(b, i), depth - 1)) return false;
-    return true;
-}
-
 static bool resembles(LLVMValueRef a, LLVMValueRef b, unsigned *steps);
 
 /* One copy of an expression may have had a stored value put in place of its load. */
@@ -143,14 +128,13 @@ static LLVMValueRef before_exits(const struct address_reader *reader, LLVMValueR
 static LLVMValueRef representative(struct address_reader *reader, LLVMValueRef value) {
     if (!reader->is_lenient || !LLVMIsAInstruction(value)) return value;
     reader->representatives.arena = reader->arena;
-    LLVMValueRef found = map_get(&reader->representatives, value);
-    value_list distinct = reader->distinct;
-    for (unsigned back = 1; !found && back <= MIN(distinct.count, MAX_COMPARED_VALUES); back++)
-        if (computed_alike(value, distinct.at[distinct.count - back], MAX_COMPARED_DEPTH))
-            found = distinct.at[distinct.count - back];
-    if (!found) push(reader->arena, reader->distinct, found = value);
-    map_set(&reader->representatives, value, found);
-    return found;
+    LLVMValueRef model = model_of(reader->arena, &reader->numbering, value),
+                 first = map_get(&reader->representatives, model);
+    if (!first)
+        map_set(&reader->representatives, model, first = value);
+    else if (first != value)
+        push(reader->arena, reader->stand_ins, {first, value});
+    return first;
 }
 
 static unsigned occurrences(const struct term *term, struct factor factor) {
@@ -194,7 +178,14 @@ bool same_terms(polynomial a, polynomial b) {
 struct expansion {
     struct address_reader *reader;
     unsigned steps;
+    bool is_cut_short;
 };
+
+static bool take_step(struct expansion *expansion) {
+    if (expansion->steps++ < MAX_STEPS) return true;
+    expansion->is_cut_short = true;
+    return false;
+}
 
 static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsigned, int64_t scale,
                    polynomial *sum);
@@ -204,10 +195,11 @@ static bool expand_product(struct expansion *expansion, LLVMValueRef inst, bool 
     polynomial left = {0}, right = {0};
     expand(expansion, operand(inst, 0), is_unsigned, 1, &left);
     expand(expansion, operand(inst, 1), is_unsigned, 1, &right);
-    if (left.count * right.count > MAX_TERMS) return false;
+    bool fits = left.count * right.count <= MAX_TERMS;
     for_each (a, left)
-        for_each (b, right)
-            if (a->count + b->count > MAX_FACTORS) return false;
+        for_each (b, right) fits &= a->count + b->count <= MAX_FACTORS;
+    expansion->is_cut_short |= !fits;
+    if (!fits) return false;
     for_each (a, left)
         for_each (b, right) {
             struct term product = *a;
@@ -274,7 +266,7 @@ static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsi
     struct term term = {.scale = 1};
     if (is_const_int(value, &term.scale)) {
         if (is_unsigned) term.scale = (int64_t)LLVMConstIntGetZExtValue(value);
-    } else if (bits_of(value) <= 64 && expansion->steps++ < MAX_STEPS &&
+    } else if (bits_of(value) <= 64 && take_step(expansion) &&
                expand_operation(expansion, value, is_unsigned, scale, sum)) {
         return;
     } else {
@@ -284,10 +276,10 @@ static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsi
 }
 
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer) {
-    struct expansion expansion = {reader, 0};
+    struct expansion expansion = {reader, 0, false};
     struct address address = {0};
     for (pointer = before_exits(reader, pointer);
-         is_element_address(pointer) && expansion.steps++ < MAX_STEPS;
+         is_element_address(pointer) && take_step(&expansion);
          pointer = before_exits(reader, operand(pointer, 0))) {
         struct offsets offsets = offsets_of(reader->unit, reader->arena, pointer);
         add_term(reader->arena, &address.terms, (struct term){.scale = 1}, offsets.constant);
@@ -300,5 +292,6 @@ struct address read_address(struct address_reader *reader, LLVMValueRef pointer)
         add_term(reader->arena, &address.terms, *constant, -1);
     }
     address.base = representative(reader, pointer);
+    address.is_cut_short = expansion.is_cut_short;
     return address;
 }

@@ -3,6 +3,7 @@
 #define LOCKSTEP_ADDRESS_H
 
 #include "analysis/cfg.h"
+#include "analysis/numbering.h"
 
 struct scaled_index {
     LLVMValueRef index;
@@ -24,7 +25,7 @@ LLVMValueRef origin_of(struct arena *arena, LLVMValueRef pointer);
 /* Rounded up to its alignment; 0 if it is known only at run time. */
 uint64_t alloca_bytes(const struct unit *unit, LLVMValueRef local);
 
-enum { MAX_FACTORS = 3 };
+enum { MAX_FACTORS = 5 };
 
 /* A value extended to 64 bits. */
 struct factor {
@@ -45,6 +46,13 @@ struct address {
     LLVMValueRef base;
     int64_t offset;
     polynomial terms;
+    /* It was too long to take apart fully, so the base or a factor may hide a linear part. */
+    bool is_cut_short;
+};
+
+/* A lenient reader has given `first` in place of `copy`, which is computed in the same way. */
+struct stand_in {
+    LLVMValueRef first, copy;
 };
 
 struct address_reader {
@@ -55,9 +63,10 @@ struct address_reader {
     bool is_lenient;
     /* If not null, a lenient reader looks into loops for values that they do not change. */
     const struct cfg *cfg;
-    /* From values to the first one met that is computed in the same way. */
+    struct numbering numbering;
+    /* From each model to the first of its values that was met in an address. */
     struct map representatives;
-    value_list distinct;
+    ARRAY_OF(struct stand_in) stand_ins;
 };
 
 /* Whether the value is the same each time round the loop, if the memory that it reads is. */

@@ -31,35 +31,64 @@ static void sort_term(struct sharing *sharing, struct family *family, struct ter
     push(sharing->arena, *kind, term);
 }
 
+static void straighten_term(struct sharing *sharing, struct family *family, struct term term) {
+    LLVMValueRef x = body_parameter(sharing->loop, BODY_X);
+    struct shape shape = shape_of(sharing->shapes, term.factors[0].value);
+    if (term.count > 1 || term.factors[0].value == x || shape.kind != SHAPE_LINEAR) {
+        sort_term(sharing, family, term);
+        return;
+    }
+    push(sharing->arena, family->inner_terms, term);
+    add_term(sharing->arena, &family->x_terms, (struct term){term.scale, 1, {{x, false}}},
+             shape.stride);
+}
+
 struct family *straightened(struct sharing *sharing, struct family *family) {
     if (!family->is_irregular) return family;
-    if (loop_observes_lanes(sharing->loop) || !is_uniform(shape_of(sharing->shapes, family->base)))
-        return NULL;
+    struct shape base = shape_of(sharing->shapes, family->base);
+    if (loop_observes_lanes(sharing->loop) || !is_scalar_shape(base)) return NULL;
     struct family *copy = new_array(sharing->arena, struct family, 1);
     *copy = *family;
     copy->x_terms = copy->y_terms = copy->inner_terms = copy->fixed_terms = (polynomial){0};
     copy->is_irregular = false;
-    LLVMValueRef x = body_parameter(sharing->loop, BODY_X);
-    for_each (term, family->terms) {
-        struct shape shape = shape_of(sharing->shapes, term->factors[0].value);
-        if (term->count > 1 || term->factors[0].value == x || shape.kind != SHAPE_LINEAR) {
-            sort_term(sharing, copy, *term);
-            continue;
-        }
-        push(sharing->arena, copy->inner_terms, *term);
-        add_term(sharing->arena, &copy->x_terms, (struct term){term->scale, 1, {{x, false}}},
-                 shape.stride);
+    if (!is_uniform(base)) {
+        LLVMValueRef origin = origin_of(sharing->arena, family->base);
+        if (origin) copy->base = origin;
+        straighten_term(sharing, copy, (struct term){1, 1, {{family->base, false}}});
     }
+    for_each (term, family->terms) straighten_term(sharing, copy, *term);
     return copy->is_irregular ? NULL : copy;
 }
 
+static LLVMValueRef outermost_origin(const struct sharing *sharing, LLVMValueRef base) {
+    LLVMValueRef origin = origin_of(sharing->arena, base);
+    if (!origin) return base;
+    int number = sharing->loop ? parameter_number(origin) : -1;
+    return number < 0 ? origin : underlying_pointer(operand(sharing->loop->call, number));
+}
+
 family_list *families_from(struct sharing *sharing, LLVMValueRef base) {
-    int number = sharing->loop ? parameter_number(base) : -1;
-    LLVMValueRef origin =
-        number < 0 ? base : underlying_pointer(operand(sharing->loop->call, number));
-    if (!map_get(&sharing->by_origin, origin))
-        map_set(&sharing->by_origin, origin, new_array(sharing->arena, family_list, 1));
-    return map_get(&sharing->by_origin, origin);
+    family_list *families = map_get(&sharing->by_origin, base);
+    if (families) return families;
+    LLVMValueRef origin = outermost_origin(sharing, base);
+    families = map_get(&sharing->by_origin, origin);
+    if (!families) families = new_array(sharing->arena, family_list, 1);
+    map_set(&sharing->by_origin, origin, families);
+    map_set(&sharing->by_origin, base, families);
+    return families;
+}
+
+/* Whether lanes differ only by the index, times something that cannot be had before the loop. */
+static bool has_unknown_stride(const struct sharing *sharing, struct address address) {
+    if (!sharing->loop || !is_uniform(shape_of(sharing->shapes, address.base))) return false;
+    for_each (term, address.terms)
+        for (unsigned i = 0, xs = 0; i < term->count; i++) {
+            LLVMValueRef value = term->factors[i].value;
+            if (!is_uniform(shape_of(sharing->shapes, value)) &&
+                (shape_of(sharing->shapes, value).kind != SHAPE_LINEAR || xs++))
+                return false;
+        }
+    return true;
 }
 
 static struct family *family_for(struct sharing *sharing, struct address address) {
@@ -75,6 +104,8 @@ static struct family *family_for(struct sharing *sharing, struct address address
     family->has_irregular_rows =
         !is_invariant(sharing, address.base) || depends_on_row(sharing, address.base);
     for_each (term, address.terms) sort_term(sharing, family, *term);
+    family->may_be_linear =
+        family->is_irregular && (address.is_cut_short || has_unknown_stride(sharing, address));
     push(sharing->arena, *relatives, family);
     push(sharing->arena, sharing->families, family);
     return family;
@@ -91,22 +122,29 @@ static bool is_shared_access(const struct sharing *sharing, LLVMValueRef inst) {
     return !local_at(sharing->shapes, address_of(inst));
 }
 
+static void add_access(struct sharing *sharing, LLVMValueRef inst, struct address address) {
+    struct family *family = family_for(sharing, address);
+    struct access access = {inst, address.offset, (int64_t)accessed_bytes(sharing->unit, inst),
+                            LLVMIsAStoreInst(inst)};
+    push(sharing->arena, family->accesses, access);
+    *(access.is_store ? &family->has_store : &family->has_load) = true;
+    family->low = MIN(family->low, access.offset);
+    family->high = MAX(family->high, (int64_t)((uint64_t)access.offset + (uint64_t)access.bytes));
+}
+
 void collect_accesses(struct sharing *sharing) {
     struct address_reader reader = {sharing->unit, sharing->arena, .is_lenient = true,
                                     .cfg = sharing->shapes->cfg};
     sharing->by_origin.arena = sharing->arena;
+    value_list accesses = {0};
+    ARRAY_OF(struct address) addresses = {0};
     for_each (node, sharing->shapes->cfg->nodes)
         for_each_in_block (inst, (*node)->block) {
             if (!is_shared_access(sharing, inst)) continue;
-            struct address address = read_address(&reader, address_of(inst));
-            struct family *family = family_for(sharing, address);
-            struct access access = {inst, address.offset,
-                                    (int64_t)accessed_bytes(sharing->unit, inst),
-                                    LLVMIsAStoreInst(inst)};
-            push(sharing->arena, family->accesses, access);
-            *(access.is_store ? &family->has_store : &family->has_load) = true;
-            family->low = MIN(family->low, access.offset);
-            family->high =
-                MAX(family->high, (int64_t)((uint64_t)access.offset + (uint64_t)access.bytes));
+            push(sharing->arena, accesses, inst);
+            push(sharing->arena, addresses, read_address(&reader, address_of(inst)));
         }
+    for_each (pair, reader.stand_ins) note_stand_in(sharing, *pair);
+    for (unsigned i = 0; i < accesses.count; i++)
+        add_access(sharing, accesses.at[i], addresses.at[i]);
 }

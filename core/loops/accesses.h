@@ -32,6 +32,8 @@ struct family {
     polynomial x_terms, y_terms, inner_terms, fixed_terms;
     /* Some term differs between lanes in another way, or between rows. */
     bool is_irregular, has_irregular_rows;
+    /* It is irregular, but may well be linear in a way that no test can follow. */
+    bool may_be_linear;
 };
 
 struct sharing {
@@ -49,7 +51,8 @@ struct sharing {
 void collect_accesses(struct sharing *sharing);
 family_list *families_from(struct sharing *sharing, LLVMValueRef base);
 /* The family itself if it is regular. Where lanes differ only by values that are linear, a copy
- * with the index in their place, and with them as inner terms. Otherwise null. */
+ * with the index in their place, and with them as inner terms; such a base counts as a term of its
+ * origin. Otherwise null. */
 struct family *straightened(struct sharing *sharing, struct family *family);
 /* Whether the terms are a constant times one value, and that constant. */
 bool has_constant_stride(polynomial terms, int64_t *stride);

@@ -241,6 +241,14 @@ static bool all_precede(const struct cfg *cfg, const struct family *first,
                             first->accesses.at[first->accesses.count - 1].inst);
 }
 
+static void give_up_testing(const struct sharing *sharing, const struct family *family) {
+    /* Code that observes lanes has asked for the gang's order. */
+    if (!loop_observes_lanes(sharing->loop))
+        run_serially(sharing->loop, family->accesses.at[0].inst,
+                     "the distance between this access and another of its array cannot be "
+                     "tested before the loop; compute it there");
+}
+
 /* `first` is the family whose first access comes first. */
 static void check_between_families(struct tests *tests, const struct family *first,
                                    const struct family *second) {
@@ -251,11 +259,7 @@ static void check_between_families(struct tests *tests, const struct family *fir
     add_to_spread(sharing, &spread, first, -1, second);
     if (spread.opaque.count) return;
     if (spread.suspect.count) {
-        /* Code that observes lanes has asked for the gang's order. */
-        if (!loop_observes_lanes(sharing->loop))
-            run_serially(sharing->loop, second->accesses.at[0].inst,
-                         "the distance between this access and another of its array cannot be "
-                         "tested before the loop; compute it there");
+        give_up_testing(sharing, second);
         return;
     }
     polynomial apart =
@@ -335,6 +339,28 @@ static void check_planes(struct tests *tests, family_list planes) {
     }
 }
 
+/* As a[i * width + j] and a[i * width + k] do, whatever the width is. */
+static bool share_a_row(const struct sharing *sharing, const struct family *a,
+                        const struct family *b) {
+    const struct cfg *cfg = sharing->shapes->cfg;
+    polynomial apart = difference(sharing->arena, a->terms, b->terms, (polynomial){0});
+    for_each (term, apart) {
+        LLVMValueRef value = term->factors[0].value;
+        if (term->count > 1 || !LLVMIsAInstruction(value) ||
+            is_steady(cfg, outermost_loop(node_of(cfg, value)), value))
+            return false;
+    }
+    return a->base == b->base;
+}
+
+static void check_untestable(struct sharing *sharing, const struct family *family) {
+    for_each (other, *family->relatives)
+        if (*other != family && (family->has_store || (*other)->has_store) &&
+            (!(*other)->is_irregular || (*other)->may_be_linear) && !sharing->loop->is_serial &&
+            !share_a_row(sharing, family, *other))
+            give_up_testing(sharing, family);
+}
+
 static void check_relatives(struct tests *tests, family_list relatives) {
     struct sharing *sharing = tests->sharing;
     family_list regular = {0};
@@ -342,7 +368,12 @@ static void check_relatives(struct tests *tests, family_list relatives) {
     for_each (family, relatives) {
         if (relatives.count > 1 && (*family)->has_store) sharing->loop->can_tile = false;
         struct family *straight = straightened(sharing, *family);
+        if (!straight && (*family)->may_be_linear) check_untestable(sharing, *family);
         if (!straight) continue;
+        int64_t stride;
+        if (straight != *family && straight->has_store &&
+            has_constant_stride(straight->x_terms, &stride))
+            check_constant_distances(tests, straight, stride);
         push(sharing->arena, regular, straight);
         stores += straight->has_store;
         moving += is_linear(straight);

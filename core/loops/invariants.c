@@ -145,6 +145,25 @@ bool depends_on_row(struct sharing *sharing, LLVMValueRef value) {
     return invariance_of(sharing, value, DEEPEST_INVARIANT) == FIXED_IN_ROW;
 }
 
+/* Whether some guard may hold for `copy` that does not for `value`. */
+static bool is_guarded_otherwise(const struct sharing *sharing, LLVMValueRef value,
+                                 const struct node *copy, unsigned *steps) {
+    if (!LLVMIsAInstruction(value)) return false;
+    const struct node *node = node_of(sharing->shapes->cfg, value);
+    if (dominates(node, copy) || always_runs(node)) return false;
+    if (++*steps > DEEPEST_INVARIANT || needs_guard(sharing, value)) return true;
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (is_guarded_otherwise(sharing, operand(value, i), copy, steps)) return true;
+    return false;
+}
+
+void note_stand_in(struct sharing *sharing, struct stand_in pair) {
+    if (sharing->loop &&
+        is_guarded_otherwise(sharing, pair.first, node_of(sharing->shapes->cfg, pair.copy),
+                             &(unsigned){0}))
+        map_set(&sharing->invariance, pair.first, (void *)(uintptr_t)CHANGES);
+}
+
 /* The body may never use the value, and then it may overflow. */
 static LLVMValueRef insert_frozen(struct unit *unit, LLVMValueRef copy) {
     LLVMInsertIntoBuilder(unit->builder, copy);

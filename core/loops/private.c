@@ -13,6 +13,7 @@ enum { LARGEST_PRIVATE_BYTES = 1 << 16 };
 struct array {
     struct unit *unit;
     const struct shapes *shapes;
+    struct address_reader *reader;
     const struct cfg *outer_cfg;
     const struct local *outer, *inner;
     /* By byte. */
@@ -50,8 +51,7 @@ static bool is_small_constant(LLVMValueRef value) {
 static void cover_store(struct array *array, LLVMValueRef store) {
     enum { DEEPEST_NEST = 4 };
     const struct cfg *cfg = array->shapes->cfg;
-    struct address_reader reader = {array->unit, array->shapes->arena, .is_lenient = true};
-    struct address address = read_address(&reader, address_of(store));
+    struct address address = read_address(array->reader, address_of(store));
     if (address.base != array->inner->root || address.terms.count > DEEPEST_NEST) return;
     struct induction counters[DEEPEST_NEST];
     for (unsigned i = 0; i < address.terms.count; i++)
@@ -95,8 +95,7 @@ static bool is_written_whole_first(struct array *array) {
 static bool writes_chosen_part(const struct array *array, LLVMValueRef store) {
     const struct cfg *cfg = array->shapes->cfg;
     const struct node *node = node_of(cfg, store);
-    struct address_reader reader = {array->unit, array->shapes->arena, .is_lenient = true};
-    struct address address = read_address(&reader, address_of(store));
+    struct address address = read_address(array->reader, address_of(store));
     for_each (term, address.terms)
         if (term->count == 1 && is_steady(cfg, outermost_loop(node), term->factors[0].value))
             return true;
@@ -234,10 +233,11 @@ static bool examine(struct array *array, const struct foreach *loop, const struc
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
     struct arena scratch = {0};
     const struct shapes *shapes = analyse_body(unit, &scratch, loop, ROWS_AS_TILE);
+    struct address_reader reader = {unit, &scratch, .is_lenient = true};
     ARRAY_OF(struct privatised) chosen = {0};
     for (unsigned i = BODY_CARRIED + 2 * loop->carried.count; i < LLVMCountParams(loop->body);
          i++) {
-        struct array array = {.unit = unit, .shapes = shapes, .outer_cfg = outer->cfg};
+        struct array array = {unit, shapes, &reader, .outer_cfg = outer->cfg};
         if (!examine(&array, loop, outer, i)) continue;
         bool is_candidate = operand(loop->call, i) == array.outer->root &&
                             is_fixed_alloca(array.outer->root) &&

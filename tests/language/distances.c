@@ -204,3 +204,79 @@ TRIAL(lone_iteration_changes_its_distance) {
     }
     return 0;
 }
+
+static struct view {
+    int *data, lag;
+    const struct view *next;
+} *volatile hidden_view;
+
+/* Its lag is 2, and it is its own next. */
+static const struct view *view_of(int *data) {
+    static struct view view;
+    view = (struct view){data, 2, &view};
+    return hidden_view = &view, hidden_view;
+}
+
+#define TEN(X, k) X(k##0) X(k##1) X(k##2) X(k##3) X(k##4) X(k##5) X(k##6) X(k##7) X(k##8) X(k##9)
+#define FORTY(X, k) TEN(X, k##0) TEN(X, k##1) TEN(X, k##2) TEN(X, k##3)
+#define MARK(k) marks[i] = (char)in[in[i + k] + k];
+#define SKIP(k) sum += *walker++;
+
+TRIAL(base_loaded_again) {
+    const struct view *view = view_of(out + 100);
+    int lag = n % 3;
+    char *marks = (char *)(out + 2000);
+    foreach (i, 0, n) {
+        int earlier = view->data[i - lag];
+        FORTY(MARK, 1) FORTY(MARK, 2) view->data[i] = earlier + in[i];
+    }
+    foreach (i, 0, n) {
+        int earlier = view->next->next->next->next->data[i - lag];
+        marks[i] = (char)earlier;
+        view->next->next->next->next->data[i] = earlier + in[i];
+    }
+    return 0;
+}
+
+TRIAL(distance_first_loaded_under_another_condition) {
+    const struct view *view = view_of(out);
+    foreach (i, 2, n) {
+        int extra = n > 1000 ? in[i + view->lag] : 0;
+        out[i] = out[i - view->lag] + extra + in[i];
+    }
+    return 0;
+}
+
+TRIAL(stride_of_many_factors) {
+    int a = n % 2 + 1, b = n < 1000, c = n > 0, lag = n % 3;
+    foreach (i, 2, n) out[i * a * b * c] = out[(i - lag) * a * b * c] + in[i];
+    foreach (i, 2, n)
+        out[1000 + i * a * b * c * b * c * b] = out[1000 + (i - lag) * a * b * c * b * c * b] + i;
+    return 0;
+}
+
+TRIAL(stride_loaded_by_some_iterations) {
+    const struct view *view = view_of(out);
+    foreach (i, 2, n)
+        if (in[i] > 9) out[i * view->lag] += out[(i - n % 3) * view->lag] % 7;
+    return 0;
+}
+
+TRIAL(pointers_derived_from_the_index) {
+    int lag = n % 3;
+    foreach (i, 2, n)
+        for (int k = 0, *place = out + i; k < n % 5; k++, place += 400) *place = place[-lag] + 1;
+    foreach (i, 2, n) *(n > 1000 ? out + i : out + 2000 + i) = out[2000 + i - lag] + 1;
+    foreach (i, 0, n) {
+        int *walker = out + 3000 + i, sum = 0;
+        FORTY(SKIP, 1) FORTY(SKIP, 2) FORTY(SKIP, 3) out[3120 + i + lag] = *walker + sum % 7;
+    }
+    return 0;
+}
+
+TRIAL(neighbours_of_a_walking_index) {
+    foreach (i, 1, n)
+        for (int k = 0, at = i; k < n % 5; k++, at += 400)
+            if (in[i] > 9) out[at] = out[at - 1] + 1;
+    return 0;
+}
