@@ -21,6 +21,8 @@ static inline bool is_threaded(const struct sharing *sharing) {
 
 /* Makes lanes take turns with the instructions, or with their loops too. */
 void add_section(struct orderer *orderer, value_list members, bool with_loops);
+/* Whether it is the load or the store of one of `free_updates`. */
+bool is_free_update(const struct orderer *orderer, LLVMValueRef inst);
 /* scratch.c. Adds the accesses that it has dealt with to `is_done`. */
 void order_scratch_memory(struct orderer *orderer, struct map *is_done);
 /* repeated_stores.c */

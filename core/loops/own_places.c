@@ -2,31 +2,15 @@
 #include "analysis/induction.h"
 #include "analysis/ranges.h"
 #include "loops/chain.h"
+#include "loops/derivation.h"
 #include "loops/invariants.h"
 
 #include <stdlib.h>
 
-enum { DEEPEST_INDEX = 8 };
-
-/* The linear value or running sum that the value is computed from, or null. */
-static LLVMValueRef index_behind(const struct sharing *sharing, LLVMValueRef value,
-                                 unsigned depth) {
-    if (is_uniform(shape_of(sharing->shapes, value)) || !depth) return NULL;
-    if (shape_of(sharing->shapes, value).kind == SHAPE_LINEAR || builtin_of(value) == BUILTIN_SCAN)
-        return value;
-    LLVMOpcode opcode = opcode_of(value);
-    if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl &&
-        opcode != LLVMSExt && opcode != LLVMZExt && opcode != LLVMGetElementPtr &&
-        !is_choice(value))
-        return NULL;
-    LLVMValueRef found = NULL;
-    for (unsigned i = first_alternative(value); !found && i < operand_count(value); i++)
-        found = index_behind(sharing, operand(value, i), depth - 1);
-    return found;
-}
+enum { DEEPEST_AMOUNT = 8 };
 
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer) {
-    return index_behind(sharing, pointer, DEEPEST_INDEX);
+    return derive_address(sharing->shapes, pointer).index;
 }
 
 /* Whether the amount is past the counter's last value, or 0 where nothing is added. */
@@ -65,7 +49,7 @@ static bool is_always_kept(const struct sharing *sharing, const struct family *f
 
 bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access) {
     const struct shapes *shapes = sharing->shapes;
-    LLVMValueRef sum = index_behind(sharing, address_of(access), DEEPEST_INDEX);
+    LLVMValueRef sum = derive_address(shapes, address_of(access)).index;
     if (!sum || builtin_of(sum) != BUILTIN_SCAN || !sharing->loop ||
         loop_observes_lanes(sharing->loop))
         return false;
@@ -73,7 +57,7 @@ bool may_overrun(const struct sharing *sharing, const struct family *family, LLV
     for_each (term, family->terms) {
         struct induction counter;
         if (read_induction(shapes->cfg, term->factors[0].value, &counter) && counter.step > 0 &&
-            !makes_room(amount, &counter, DEEPEST_INDEX))
+            !makes_room(amount, &counter, DEEPEST_AMOUNT))
             return true;
     }
     return !is_uniform(shape_of(shapes, amount)) && !is_always_kept(sharing, family, access, sum) &&
@@ -111,6 +95,11 @@ static bool term_may_stray(struct sharing *sharing, const struct family *family,
 
 bool may_stray(struct sharing *sharing, struct family *family) {
     if (!sharing->loop || loop_observes_lanes(sharing->loop)) return false;
+    struct derivation derivation =
+        derive_address(sharing->shapes, address_of(family->accesses.at[0].inst));
+    if (derivation.creeps && derivation.stride &&
+        llabs(derivation.stride) < family->high - family->low + family->accesses.at[0].bytes)
+        return true;
     const struct family *straight = straightened(sharing, family);
     int64_t stride;
     if (!has_constant_stride((straight ? straight : family)->x_terms, &stride)) return false;

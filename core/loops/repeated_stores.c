@@ -13,7 +13,7 @@ struct stores {
     bool has_indices;
 };
 
-static bool is_free_update(const struct sharing *sharing, LLVMValueRef store) {
+static bool ends_free_update(const struct sharing *sharing, LLVMValueRef store) {
     enum { FARTHEST = 32 };
     LLVMValueRef inst = store;
     for (unsigned step = 0; step < FARTHEST && (inst = LLVMGetPreviousInstruction(inst)); step++)
@@ -50,7 +50,7 @@ static void search(const struct sharing *sharing, LLVMValueRef function, struct 
     for_each_instruction (inst, function) {
         if (has_vector_body(inst)) search(sharing, callee_of(inst), states, found);
         found->has_indices |= indexes_writable_parameter(sharing, inst);
-        if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst) || is_free_update(sharing, inst))
+        if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst) || ends_free_update(sharing, inst))
             continue;
         LLVMValueRef origin = origin_of(sharing->arena, address_of(inst));
         if (LLVMIsAArgument(origin) || !origin)
@@ -99,11 +99,12 @@ static bool are_fields(const struct family *family) {
     return family->terms.count;
 }
 
-static bool may_be_shared(const struct sharing *sharing, const struct family *family,
-                          const struct access *access) {
-    return access->is_store && family->is_irregular &&
-           !is_own_place(sharing, address_of(access->inst)) &&
-           (!are_fields(family) || access->offset == family->low);
+static bool may_be_shared(struct orderer *orderer, struct family *family,
+                          const struct access *store) {
+    struct sharing *sharing = orderer->sharing;
+    if (!family->is_irregular) return !is_linear(family) && !is_free_update(orderer, store->inst);
+    return (!is_own_place(sharing, address_of(store->inst)) || may_stray(sharing, family)) &&
+           (!are_fields(family) || store->offset == family->low);
 }
 
 /* As when each iteration writes four bytes and keeps one to four of them. */
@@ -121,24 +122,51 @@ static void order_overruns(struct orderer *orderer, family_list relatives) {
     if (overruns && stores.count > 1) add_section(orderer, stores, true);
 }
 
+struct copy {
+    struct family *family;
+    const struct access *store;
+};
+typedef ARRAY_OF(struct copy) copy_list;
+
+static void order_copies(struct orderer *orderer, copy_list copies) {
+    struct sharing *sharing = orderer->sharing;
+    struct map is_member = {.arena = sharing->arena}, has_irregular = {.arena = sharing->arena};
+    for_each (copy, copies) {
+        if (!may_be_shared(orderer, copy->family, copy->store)) continue;
+        map_add(&is_member, copy->store->inst);
+        if (copy->family->is_irregular) map_add(&has_irregular, copy->family->relatives);
+    }
+    value_list members = {0};
+    /* Within a regular family, it is known which stores meet. */
+    const struct family *only_family = NULL;
+    for_each (copy, copies) {
+        bool is_exposed = map_get(&has_irregular, copy->family->relatives) &&
+                          copy->store->offset == copy->family->low;
+        if (!is_exposed && !map_get(&is_member, copy->store->inst)) continue;
+        only_family = !members.count || only_family == copy->family ? copy->family : NULL;
+        push(sharing->arena, members, copy->store->inst);
+    }
+    if (members.count > 1 && (!only_family || only_family->is_irregular))
+        add_section(orderer, members, true);
+}
+
 static void order_repeated_statements(struct orderer *orderer) {
     struct sharing *sharing = orderer->sharing;
-    ARRAY_OF(value_list *) statements = {0};
+    ARRAY_OF(copy_list *) statements = {0};
     struct map by_statement = {.arena = sharing->arena};
     for_each (family, sharing->families)
         for_each (access, (*family)->accesses) {
-            const void *statement = statement_of(access->inst);
-            if (!statement || !may_be_shared(sharing, *family, access)) continue;
-            value_list *copies = map_get(&by_statement, statement);
+            const void *statement = access->is_store ? statement_of(access->inst) : NULL;
+            if (!statement) continue;
+            copy_list *copies = map_get(&by_statement, statement);
             if (!copies) {
-                map_set(&by_statement, statement,
-                        copies = new_array(sharing->arena, value_list, 1));
+                map_set(&by_statement, statement, copies = new_array(sharing->arena, copy_list, 1));
                 push(sharing->arena, statements, copies);
             }
-            push(sharing->arena, *copies, access->inst);
+            push(sharing->arena, *copies, {*family, access});
         }
     for_each (copies, statements)
-        if ((*copies)->count > 1) add_section(orderer, **copies, true);
+        if ((*copies)->count > 1) order_copies(orderer, **copies);
 }
 
 void order_repeated_stores(struct orderer *orderer) {

@@ -246,7 +246,7 @@ static void give_up(const struct sharing *sharing, LLVMValueRef blamed) {
                      "accesses; put them inside 'foreach_active', or move the built-in");
 }
 
-static bool is_free_update(const struct orderer *orderer, LLVMValueRef inst) {
+bool is_free_update(const struct orderer *orderer, LLVMValueRef inst) {
     for_each (update, orderer->free_updates)
         if (update->load == inst || update->store == inst) return true;
     return false;

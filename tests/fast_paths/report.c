@@ -38,3 +38,15 @@ __spmd void slow(int n, const int *key, const int *table, int *out, int *bins) {
         out[100 * i] = x;
     }
 }
+
+/* Each iteration stays in its own column or its own stretch, so lanes need not take turns. */
+__spmd void own_places(int n, const int *lengths, int *columns, int *lists) {
+    // CHECK: report.c:[[@LINE+1]]:{{.*}} remark: in 'own_places', gang:
+    foreach (i, 0, n)
+        for (int k = 0, *place = columns + i + 1; k < n; k++, place += n) *place = k;
+    // CHECK: report.c:[[@LINE+1]]:{{.*}} remark: in 'own_places', gang:
+    foreach (i, 0, n)
+        for (int k = 0, *end = lists + 16 * i; k < n; k++)
+            // CHECK: report.c:[[@LINE+1]]:{{.*}} scatter:
+            if (lengths[i] > k) *end++ = k;
+}

@@ -244,6 +244,43 @@ TRIAL(one_store_reached_several_times) {
     return 0;
 }
 
+TRIAL(one_store_reached_with_unlike_places) {
+    foreach (i, 0, n) {
+        plot(out, i + in[i] % 3, i);
+        plot(out, i + in[i + 1] % 3, -i);
+    }
+    foreach (i, 0, n) {
+        if (in[i] % 3) plot(out + 400, n / 1000, i);
+        out[500 + i] = 1;
+        if (in[i] % 2) plot(out + 400, 0, -i);
+    }
+    foreach (i, 0, n) {
+        plot(out + 1000, i, i);
+        plot(out + 1000, in[i], -i);
+    }
+    return 0;
+}
+
+TRIAL(places_that_only_seem_to_be_own) {
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) out[in[i + k] > 50 ? 1 + i * 4 + k : 0] = i * 4 + k;
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) out[1500 + i * (in[i + k] % 2)] = i * 4 + k;
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) out[2000 + (i + k > 50 ? 50 : i + k)] = i * 4 + k;
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) out[in[i + k] % 2 ? 2500 + i : 2501 + i] = i * 4 + k;
+    return 0;
+}
+
+TRIAL(walks_into_the_next_iterations_place) {
+    foreach (i, 0, n)
+        for (int k = 0, *place = out + i; k < in[i] % 4; k++) *place++ = i * 4 + k;
+    foreach (i, 0, n)
+        for (int k = 0, at = 400 + i; k < in[i] % 4; at += in[i + k++] % 3) out[at] = i * 4 + k;
+    return 0;
+}
+
 TRIAL(stores_that_stray_from_the_index) {
     foreach (i, 0, n)
         for (int k = 0; k < n % 5; k++) out[i + in[k] % 3] = i * 7 + k;
