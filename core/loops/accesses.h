@@ -75,7 +75,8 @@ void find_collisions(struct sharing *sharing);
 
 /* updates.c. An update is a load and a store of one place. */
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
-/* Null unless the accesses are one update that only looks as if its order did not matter. */
+#define NOT_ATOMIC "this update cannot be made atomic; put its operand in a local first"
+/* Null unless the accesses are one update whose order seems not to matter. */
 const char *doubt_about_update(const struct sharing *sharing, value_list accesses);
 /* Makes an update of a uniform address happen once, with the lanes' combined operand. */
 bool combine_lanes_first(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);

@@ -77,15 +77,30 @@ static bool only_toggles(const struct chain *chain) {
     return true;
 }
 
+static bool reaches_local(LLVMValueRef inst) {
+    for (unsigned i = 0; i < operand_count(inst); i++)
+        if (LLVMIsAAllocaInst(underlying_pointer(operand(inst, i)))) return true;
+    return false;
+}
+
+/* As in "if (!found) out[i] = x". After "ok = ok && parse(&field)", whatever uses the other local
+ * depends on the result too, but that is a valid loop. */
+static bool stores_by_result(value_list effects) {
+    bool stores = false;
+    for_each (effect, effects) {
+        if (LLVMIsAStoreInst(*effect))
+            stores |= !LLVMIsAAllocaInst(underlying_pointer(address_of(*effect)));
+        else if (reaches_local(*effect))
+            return false;
+    }
+    return stores;
+}
+
 static bool classify_logical(struct unit *unit, struct foreach *loop, struct carried *carried,
                              const struct chain *chain) {
     if (!is_used_as_truth(unit->arena, chain)) return false;
     value_list effects = traced_effects(trace_carried(unit, loop, carried), chain);
-    for_each (effect, effects)
-        if (loop_observes_lanes(loop) ||
-            (LLVMIsAStoreInst(*effect) &&
-             !LLVMIsAAllocaInst(underlying_pointer(address_of(*effect)))))
-            return false;
+    if (effects.count && (loop_observes_lanes(loop) || stores_by_result(effects))) return false;
     if (stays(unit, loop, carried, false))
         carried->kind = CARRIED_ALL;
     else if (stays(unit, loop, carried, true))

@@ -20,11 +20,13 @@ void drop_wrap_flags(LLVMValueRef inst) {
     LLVMSetNUW(inst, false);
 }
 
-static struct map dependents_of(struct arena *arena, LLVMValueRef value) {
+static struct map dependents_of(struct arena *arena, value_list values) {
     struct map found = {.arena = arena};
     value_list pending = {0};
-    push(arena, pending, value);
-    map_add(&found, value);
+    for_each (value, values) {
+        push(arena, pending, *value);
+        map_add(&found, *value);
+    }
     while (pending.count) {
         LLVMValueRef next = pending.at[--pending.count];
         for_each_user (user, next)
@@ -34,8 +36,8 @@ static struct map dependents_of(struct arena *arena, LLVMValueRef value) {
 }
 
 /* A select's condition leads out of the chain, as a branch's does. */
-static void find_links(struct arena *arena, struct chain *chain) {
-    struct map dependents = dependents_of(arena, chain->load);
+static void find_links(struct arena *arena, struct chain *chain, value_list loads) {
+    struct map dependents = dependents_of(arena, loads);
     LLVMValueRef result = operand(chain->store, 0);
     if (!map_get(&dependents, result)) return;
     push(arena, chain->links, result);
@@ -50,14 +52,14 @@ static void find_links(struct arena *arena, struct chain *chain) {
     }
 }
 
-static void sort_link(struct arena *arena, struct chain *chain, LLVMValueRef link) {
+static void sort_link(struct arena *arena, struct chain *chain, LLVMValueRef link, bool is_start) {
     if (is_choice(link)) {
         for (unsigned i = first_alternative(link); i < operand_count(link); i++)
             if (!is_link(chain, operand(link, i)) && !LLVMIsUndef(operand(link, i)))
                 push(arena, chain->assigned, operand(link, i));
     } else if (is_conversion(link)) {
         chain->has_casts = true;
-    } else if (link != chain->load) {
+    } else if (!is_start) {
         push(arena, chain->operations, link);
     }
     for_each_user (user, link)
@@ -72,13 +74,21 @@ struct chain find_chain(struct arena *arena, LLVMValueRef cell) {
     return chain_between(arena, load, store);
 }
 
-struct chain chain_between(struct arena *arena, LLVMValueRef load, LLVMValueRef store) {
-    struct chain chain = {load, store, .is_link = {.arena = arena}};
-    if (chain.load && chain.store) find_links(arena, &chain);
+struct chain chain_from_loads(struct arena *arena, value_list loads, LLVMValueRef store) {
+    struct chain chain = {loads.count ? loads.at[0] : NULL, store, .is_link = {.arena = arena}};
+    struct map is_start = {.arena = arena};
+    if (chain.load && chain.store) find_links(arena, &chain, loads);
     if (chain.store && !chain.links.count) push(arena, chain.assigned, operand(chain.store, 0));
-    if (chain.load && map_add(&chain.is_link, chain.load)) push(arena, chain.links, chain.load);
-    for_each (link, chain.links) sort_link(arena, &chain, *link);
+    for_each (load, loads) {
+        map_add(&is_start, *load);
+        if (map_add(&chain.is_link, *load)) push(arena, chain.links, *load);
+    }
+    for_each (link, chain.links) sort_link(arena, &chain, *link, map_get(&is_start, *link));
     return chain;
+}
+
+struct chain chain_between(struct arena *arena, LLVMValueRef load, LLVMValueRef store) {
+    return chain_from_loads(arena, (value_list){&load, load != NULL, 0}, store);
 }
 
 int linked_operand(const struct chain *chain, LLVMValueRef inst) {

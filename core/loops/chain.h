@@ -21,6 +21,8 @@ struct chain {
 
 struct chain find_chain(struct arena *arena, LLVMValueRef cell);
 struct chain chain_between(struct arena *arena, LLVMValueRef load, LLVMValueRef store);
+/* For a place that is loaded several times. `load` becomes the first of them. */
+struct chain chain_from_loads(struct arena *arena, value_list loads, LLVMValueRef store);
 
 static inline bool is_link(const struct chain *chain, LLVMValueRef value) {
     return map_get(&chain->is_link, value);

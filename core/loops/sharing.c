@@ -288,10 +288,14 @@ bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
     order_families(&orderer);
     if (loop) loop->has_free_order = has_free_order(&orderer);
     bool changes = orderer.sections.count || orderer.free_updates.count;
-    if (!orderer.failure) order_free_updates(&orderer);
+    bool has_valid_order = !orderer.failure;
+    if (has_valid_order) order_free_updates(&orderer);
     if (!orderer.failure && orderer.sections.count)
         orderer.failure = outline_sections(&sharing, orderer.sections);
-    if (orderer.failure) give_up(&sharing, orderer.failure);
+    if (orderer.failure && has_valid_order && is_threaded(&sharing))
+        run_serially(loop, orderer.failure, NOT_ATOMIC);
+    else if (orderer.failure)
+        give_up(&sharing, orderer.failure);
     if (loop && orderer.sections.count) loop->can_tile = false;
     return changes;
 }

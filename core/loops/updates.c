@@ -33,14 +33,18 @@ static bool is_widened_extreme(const struct chain *chain) {
     return position >= 0 && fits_chain(chain, operand(chain->operations.at[0], !position));
 }
 
+static bool commutes(const struct sharing *sharing, const struct chain *chain) {
+    enum combiner combiner;
+    return (!chain->reads.count && find_combiner(sharing->unit, chain, &combiner)) ||
+           keeps_extreme(chain) || is_widened_extreme(chain);
+}
+
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store) {
     if (!LLVMIsALoadInst(load) || !LLVMIsAStoreInst(store) ||
         accessed_type(load) != accessed_type(store))
         return false;
     struct chain chain = chain_between(sharing->arena, load, store);
-    enum combiner combiner;
-    return (!chain.reads.count && find_combiner(sharing->unit, &chain, &combiner)) ||
-           keeps_extreme(&chain) || is_widened_extreme(&chain);
+    return commutes(sharing, &chain);
 }
 
 void restore_products_in_memory(struct unit *unit, const struct foreach *loop) {
@@ -60,12 +64,16 @@ void restore_products_in_memory(struct unit *unit, const struct foreach *loop) {
 }
 
 const char *doubt_about_update(const struct sharing *sharing, value_list accesses) {
-    if (accesses.count < 2 || !LLVMIsALoadInst(accesses.at[0])) return NULL;
     LLVMValueRef store = accesses.at[accesses.count - 1];
-    if (!LLVMIsAStoreInst(store) || accessed_type(accesses.at[0]) != accessed_type(store))
-        return NULL;
-    struct chain chain = chain_between(sharing->arena, accesses.at[0], store);
-    return doubtful_extreme(sharing->arena, &chain);
+    value_list loads = {0};
+    for_each (access, accesses)
+        if (LLVMIsALoadInst(*access) && accessed_type(*access) == accessed_type(store))
+            push(sharing->arena, loads, *access);
+    if (!loads.count || loads.at[0] != accesses.at[0] || !LLVMIsAStoreInst(store)) return NULL;
+    struct chain chain = chain_from_loads(sharing->arena, loads, store);
+    const char *doubt = doubtful_extreme(sharing->arena, &chain);
+    return !doubt && loads.count == accesses.count - 1 && commutes(sharing, &chain) ? NOT_ATOMIC
+                                                                                    : doubt;
 }
 
 static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store,

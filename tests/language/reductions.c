@@ -354,3 +354,21 @@ TRIAL(validity_that_branches) {
     }
     return best + 100.0 * where;
 }
+
+static int halve(int x, int *half) { return *half = x / 2, x != 50; }
+static int (*volatile hidden_halve)(int, int *) = halve;
+
+TRIAL(right_operand_reaches_another_local) {
+    int all = 5, (*call)(int, int *) = hidden_halve;
+    foreach (i, 0, n) {
+        volatile int seen = in[i];
+        all = all && seen < 200;
+        out[i] = seen;
+    }
+    foreach (i, 0, n) {
+        int half = -1;
+        all = all && call(in[i], &half);
+        out[1000 + i] = half;
+    }
+    return all;
+}

@@ -223,6 +223,19 @@ TRIAL(long_updates_under_threads) {
     return 0;
 }
 
+static int halved(int x) { return x / 2; }
+static int (*volatile unknown)(int) = halved;
+
+TRIAL(updates_around_calls_under_threads) {
+    int (*call)(int) = unknown;
+    long double totals[2] = {0};
+    parallel_foreach (i, 0, n) out[0] = out[0] < call(-in[i]) ? out[0] : call(-in[i]);
+    parallel_foreach (i, 0, n) out[1] = out[1] * (call(in[i]) % 2 ? -1 : 1);
+    parallel_foreach (i, 0, n) out[2] = in[i] % 2 ? out[2] + call(i) : out[2] - call(in[i]);
+    parallel_foreach (i, 0, n) totals[in[i] % 2] += real[i];
+    return (double)(totals[0] - totals[1]);
+}
+
 static void put_later(int *place, int value, int depth) {
     if (depth) put_later(place, value + 1000, depth - 1);
     if (depth != 1) *place = value;
