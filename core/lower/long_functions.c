@@ -5,7 +5,7 @@
 #include "support/edit.h"
 
 /* In instructions. */
-enum { LONGEST_WHOLE_FUNCTION = 12000, PIECE = 4000, LONGEST_BLOCK = 500 };
+enum { LONGEST_WHOLE_FUNCTION = 12000, PIECE = 4000, SHORTEST_PIECE = 250, LONGEST_BLOCK = 500 };
 
 /* From the end of one block to the start of another. */
 struct stretch {
@@ -28,37 +28,44 @@ static void cut_blocks(struct unit *unit, LLVMValueRef function) {
     while (cuts.count) split_before(unit, cuts.at[--cuts.count]);
 }
 
+/* What a piece allocated as it ran would be gone when it returned. */
+static bool moves_stack(LLVMValueRef inst) {
+    return (LLVMIsAAllocaInst(inst) && !is_fixed_alloca(inst)) ||
+           calls_intrinsic(inst, "llvm.stacksave") || calls_intrinsic(inst, "llvm.stackrestore");
+}
+
 /* Inner and later stretches come first. */
 static stretch_list find_stretches(struct arena *arena, const struct cfg *cfg) {
     stretch_list stretches = {0};
     /* By order: the instructions that stay from there on, and how far the open stretch reaches. */
     unsigned *staying = new_array(arena, unsigned, cfg->nodes.count), total = 0;
     const struct node **ends = new_array(arena, const struct node *, cfg->nodes.count);
+    /* The next block that must stay. */
+    unsigned barrier = cfg->nodes.count;
     for (unsigned order = cfg->nodes.count; order--;) {
         const struct node *node = cfg->nodes.at[order], *next = certain_follower(node, order + 1),
                           *end = next ? ends[next->order] : node;
-        if (next && total - staying[end->order] > PIECE) {
+        if (barrier < end->order) {
+            if (end != next && staying[next->order + 1] - staying[end->order] > SHORTEST_PIECE)
+                push(arena, stretches, {next->block, end->block});
+            end = node;
+        } else if (next && total - staying[end->order] > PIECE) {
             push(arena, stretches, {node->block, end->block});
             total = staying[end->order];
             end = node;
         }
-        for_each_in_block (inst, node->block) total++;
+        for_each_in_block (inst, node->block) {
+            total++;
+            if (moves_stack(inst)) barrier = order;
+        }
         staying[order] = total;
         ends[order] = end;
     }
     return stretches;
 }
 
-/* What a function allocates as it runs is gone when it returns. */
-static bool has_dynamic_locals(LLVMValueRef function) {
-    for_each_instruction (inst, function)
-        if (LLVMIsAAllocaInst(inst) && !is_fixed_alloca(inst)) return true;
-    return false;
-}
-
 static void split_function(struct unit *unit, LLVMValueRef function) {
-    if (count_instructions(function) <= LONGEST_WHOLE_FUNCTION || has_dynamic_locals(function))
-        return;
+    if (count_instructions(function) <= LONGEST_WHOLE_FUNCTION) return;
     /* SimplifyCFG would merge the ends of nested branches, and leave no stretch. */
     run_function_passes(unit, function, "unreachableblockelim,sroa,dce");
     if (count_instructions(function) <= LONGEST_WHOLE_FUNCTION) return;
