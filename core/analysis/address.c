@@ -175,6 +175,11 @@ bool same_terms(polynomial a, polynomial b) {
     return true;
 }
 
+bool constant_distance(struct address from, struct address to, int64_t *bytes) {
+    *bytes = (int64_t)((uint64_t)to.offset - (uint64_t)from.offset);
+    return from.base == to.base && *bytes == (int32_t)*bytes && same_terms(from.terms, to.terms);
+}
+
 struct expansion {
     struct address_reader *reader;
     unsigned steps;

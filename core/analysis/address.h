@@ -25,6 +25,9 @@ LLVMValueRef origin_of(struct arena *arena, LLVMValueRef pointer);
 /* Rounded up to its alignment; 0 if it is known only at run time. */
 uint64_t alloca_bytes(const struct unit *unit, LLVMValueRef local);
 
+/* The most that a lane gathers or scatters in one piece. */
+enum { CHUNK_BYTES = 16 };
+
 enum { MAX_FACTORS = 5 };
 
 /* A value extended to 64 bits. */
@@ -78,5 +81,7 @@ bool may_be_twins(LLVMValueRef a, LLVMValueRef b);
 /* Adds `scale` times `term`, and drops what cancels. */
 void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale);
 bool same_terms(polynomial a, polynomial b);
+/* Whether `to` lies a constant number of bytes after `from`, which fits 32 bits; gives that. */
+bool constant_distance(struct address from, struct address to, int64_t *bytes);
 
 #endif

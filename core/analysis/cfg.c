@@ -221,6 +221,13 @@ const struct node *certain_follower(const struct node *top, unsigned order) {
     return node;
 }
 
+unsigned count_loops(LLVMValueRef function) {
+    struct arena scratch = {0};
+    unsigned count = analyse_cfg(&scratch, function)->loops.count;
+    arena_free(&scratch);
+    return count;
+}
+
 bool always_runs(const struct node *node) {
     if (node->loop) return false;
     for (; node->parent; node = node->parent)

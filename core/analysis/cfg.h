@@ -43,6 +43,7 @@ struct cfg {
 };
 
 struct cfg *analyse_cfg(struct arena *arena, LLVMValueRef function);
+unsigned count_loops(LLVMValueRef function);
 
 /* Null for an unreachable block. */
 static inline struct node *node_of_block(const struct cfg *cfg, LLVMBasicBlockRef block) {

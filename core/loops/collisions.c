@@ -189,7 +189,7 @@ static void check_within_family(struct tests *tests, const struct family *family
     bool is_free = !is_parallel(sharing->loop) && is_one_free_update(sharing, family);
     if (family->has_load && family->inner_terms.count &&
         (is_free || !(spread.sweeps.count + spread.jumps.count)))
-        sharing->loop->has_overlapping_updates = true;
+        sharing->loop->lanes_meet_in_inner_loops = true;
     if (is_free) spread = (struct spread){0};
     if (!spread.sweeps.count && !spread.jumps.count && (is_constant || family->accesses.count == 1))
         return;

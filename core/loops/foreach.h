@@ -88,8 +88,9 @@ struct foreach {
     bool leaves_lanes_to_inner;
     /* Rows may run side by side, rather than in order. */
     bool can_tile;
-    /* In an inner loop, a lane may update what another has updated in an earlier round. */
-    bool has_overlapping_updates;
+    /* In an inner loop, a lane may update what another has updated in an earlier round, or a total
+     * that others add to while it is off. */
+    bool lanes_meet_in_inner_loops;
     /* Nothing tells in which order its iterations run, or how far apart. */
     bool has_free_order;
     /* Some accesses carry alias scopes, which hold within one iteration. */
@@ -123,6 +124,10 @@ static inline bool is_parallel(const struct foreach *loop) {
 static inline bool is_2d(const struct foreach *loop) { return loop->flags & FOREACH_2D; }
 static inline bool loop_observes_lanes(const struct foreach *loop) {
     return loop->builtins & lane_observers();
+}
+/* Then the body may be changed in ways that only keep what each iteration does by itself. */
+static inline bool runs_in_unobserved_lanes(const struct foreach *loop) {
+    return !loop->is_serial && !loop->leaves_lanes_to_inner && !loop_observes_lanes(loop);
 }
 static inline void run_serially(struct foreach *loop, LLVMValueRef blamed, const char *why) {
     loop->is_serial = true;

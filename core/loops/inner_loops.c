@@ -9,12 +9,8 @@
 bool may_optimise_inner_loops(const struct foreach *loop) {
     /* LLVM's analysis of each loop looks at all those before it. */
     enum { MOST_LOOPS = 64 };
-    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop) ||
-        loop->has_overlapping_updates)
-        return false;
-    struct arena scratch = {0};
-    unsigned count = analyse_cfg(&scratch, loop->body)->loops.count;
-    arena_free(&scratch);
+    if (!runs_in_unobserved_lanes(loop) || loop->lanes_meet_in_inner_loops) return false;
+    unsigned count = count_loops(loop->body);
     return (count || loop->has_scopes) && count <= MOST_LOOPS;
 }
 

@@ -335,7 +335,7 @@ static void mark_early_work(struct unit *unit, struct arena *arena, LLVMValueRef
 }
 
 void specialise_interior(struct unit *unit, struct foreach *loop) {
-    if (loop->is_serial || loop->leaves_lanes_to_inner || loop_observes_lanes(loop)) return;
+    if (!runs_in_unobserved_lanes(loop)) return;
     struct arena scratch = {0};
     struct foreach inner = *loop;
     struct test test = {0};

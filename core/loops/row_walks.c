@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { CHUNK_BYTES = 16, LONGEST_UNROLLED = 400 };
+enum { LONGEST_UNROLLED = 400 };
 
 /* The bytes by which a scattered access moves in each round; 0 if it is none, or moves otherwise.
  */

@@ -223,7 +223,7 @@ static void order_free_updates(struct orderer *orderer) {
     for_each (update, combined) {
         LLVMValueRef both[] = {update->load, update->store};
         if (sharing->loop && is_repeated_unevenly(sharing->shapes, update->store))
-            sharing->loop->has_overlapping_updates = true;
+            sharing->loop->lanes_meet_in_inner_loops = true;
         if (lies_in_section(orderer, update->load) || lies_in_section(orderer, update->store) ||
             !combine_lanes_first(sharing, update->load, update->store))
             add_section(orderer, (value_list){both, 2, 0}, false);

@@ -4,6 +4,7 @@
  * then grows with the cube of its states. */
 #include "analysis/cfg.h"
 #include "normalise/normalise.h"
+#include "normalise/slots.h"
 #include "support/edit.h"
 #include "support/flow.h"
 
@@ -49,25 +50,13 @@ static const struct node *node_before(jump_list tangle) {
     return top;
 }
 
-static bool is_written_only_below(const struct cfg *cfg, LLVMValueRef slot,
-                                  const struct node *top) {
-    for_each_user (user, slot) {
-        const struct node *node = node_of(cfg, user);
-        if (LLVMIsAStoreInst(user) && !LLVMIsUndef(operand(user, 0)) &&
-            (node == top || !dominates(top, node) || node->order >= top->loop->end))
-            return false;
-    }
-    return true;
-}
-
 /* The header seems to lead to a value's uses without its definition. What they would find there
  * must be nothing, rather than the value from an earlier round of the loops around. */
 static void forget_values_below(struct unit *unit, const struct cfg *cfg, value_list slots,
                                 const struct node *top) {
     build_before(unit, LLVMGetBasicBlockTerminator(top->block));
-    for_each (slot, slots)
-        if (is_written_only_below(cfg, *slot, top))
-            LLVMBuildStore(unit->builder, LLVMGetUndef(LLVMGetAllocatedType(*slot)), *slot);
+    forget_slots_written_in(unit, cfg, slots, top->order + 1,
+                            MIN(top->subtree_end, top->loop->end));
 }
 
 static void untangle(struct unit *unit, jump_list tangle, LLVMBasicBlockRef before) {
@@ -95,18 +84,6 @@ static bool has_tangle(LLVMValueRef function) {
     bool found = find_stray_jumps(&scratch, analyse_cfg(&scratch, function)).count;
     arena_free(&scratch);
     return found;
-}
-
-/* With every value in memory, edges can move freely. Returns the new allocas. */
-static value_list move_values_to_memory(struct unit *unit, LLVMValueRef function) {
-    struct map is_old = {.arena = unit->arena};
-    for_each_in_block (inst, LLVMGetEntryBasicBlock(function))
-        if (LLVMIsAAllocaInst(inst)) map_add(&is_old, inst);
-    run_function_passes(unit, function, "reg2mem");
-    value_list slots = {0};
-    for_each_in_block (inst, LLVMGetEntryBasicBlock(function))
-        if (LLVMIsAAllocaInst(inst) && !map_get(&is_old, inst)) push(unit->arena, slots, inst);
-    return slots;
 }
 
 void make_reducible(struct unit *unit, LLVMValueRef function) {

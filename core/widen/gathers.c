@@ -65,11 +65,10 @@ static void consider(struct bundle *bundle, LLVMValueRef load) {
     struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
     struct address address = read_address(&reader, address_of(load));
     struct cluster *home = NULL;
+    int64_t distance;
     for_each (cluster, bundle->clusters)
-        if (cluster->address.base == address.base &&
-            same_terms(cluster->address.terms, address.terms) &&
-            (uint64_t)address.offset - (uint64_t)cluster->address.offset + FARTHEST_BYTES <
-                2L * FARTHEST_BYTES)
+        if (constant_distance(cluster->address, address, &distance) &&
+            distance >= -FARTHEST_BYTES && distance < FARTHEST_BYTES)
             home = cluster;
     if (!home) {
         if (bundle->loads.count && !bundle->tries_window) return;

@@ -34,10 +34,10 @@ unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst) {
 }
 
 static bool join(struct group *group, LLVMValueRef access, struct address address, int64_t bytes) {
-    if (group->address.base != address.base || group->bytes != bytes ||
-        !same_terms(group->address.terms, address.terms))
+    int64_t distance;
+    if (group->bytes != bytes || !constant_distance(group->address, address, &distance))
         return false;
-    int64_t distance = address.offset - group->address.offset, place = distance / bytes;
+    int64_t place = distance / bytes;
     if (distance % bytes || place >= group->factor || group->span - place > group->factor ||
         (place >= 0 && group->members[place]))
         return false;

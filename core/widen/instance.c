@@ -46,9 +46,10 @@ static bool has_varying_value(const struct shapes *shapes) {
 static void sink_stores_of(struct unit *unit, const struct foreach *loop) {
     if (loop->is_serial || loop->leaves_lanes_to_inner) return;
     struct arena scratch = {0};
-    bool are_independent = !loop_observes_lanes(loop) && !loop->has_overlapping_updates;
-    sink_stores(analyse_body(unit, &scratch, loop, ONE_ROW), are_independent);
-    if (loop->interior_body)
+    bool are_independent = !loop_observes_lanes(loop) && !loop->lanes_meet_in_inner_loops;
+    if (may_have_stores_to_sink(loop->body))
+        sink_stores(analyse_body(unit, &scratch, loop, ONE_ROW), are_independent);
+    if (loop->interior_body && may_have_stores_to_sink(loop->interior_body))
         sink_stores(analyse_whole_body(unit, &scratch, loop, ONE_ROW), are_independent);
     arena_free(&scratch);
 }

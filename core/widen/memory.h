@@ -54,7 +54,7 @@ struct scattered in_even_steps(struct widener *w, struct scattered places, unsig
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);
-/* These move 16 bytes for each lane. `fields` has a vector for each of the elements in them. */
+/* These move a chunk for each lane. `fields` has a vector for each of the elements in it. */
 bool can_move_chunks(const struct transfer *transfer);
 void gather_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
                        LLVMValueRef *fields);

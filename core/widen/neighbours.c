@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WORD = 4, LARGEST_CHUNK = 16 };
+enum { WORD = 4 };
 
 struct chunk {
     int64_t start, bytes;
@@ -27,8 +27,8 @@ bool follows_neighbour(const struct shapes *shapes, LLVMValueRef load) {
         compared++;
         struct address own = read_address(&reader, address_of(load)),
                        other = read_address(&reader, address_of(inst));
-        found = same_terms(own.terms, other.terms) &&
-                own.offset / LARGEST_CHUNK == other.offset / LARGEST_CHUNK;
+        found = constant_distance(own, other, &(int64_t){0}) &&
+                own.offset / CHUNK_BYTES == other.offset / CHUNK_BYTES;
     }
     arena_free(&scratch);
     return found;
@@ -72,7 +72,7 @@ static struct chunk choose_chunk(neighbour_list left, int64_t low, int64_t high,
 /* Leaves a vector in `pieces` for each word or half of the chunk. */
 static void gather_chunk(struct unit *unit, struct transfer transfer, struct scattered places,
                          int64_t bytes, int64_t piece, LLVMValueRef *pieces) {
-    if (bytes == LARGEST_CHUNK) {
+    if (bytes == CHUNK_BYTES) {
         transfer.element = piece == 8 ? LLVMDoubleTypeInContext(unit->context)
                                       : LLVMFloatTypeInContext(unit->context);
         gather_transposed(unit, &transfer, places, pieces);
@@ -113,12 +113,12 @@ void gather_neighbours(struct widener *w, neighbour_list loads, struct scattered
     while (loads.count) {
         struct transfer transfer = transfer_for(w, loads.at->inst, mask);
         struct chunk chunk =
-            choose_chunk(loads, low, high, can_move_chunks(&transfer) ? LARGEST_CHUNK : 8);
+            choose_chunk(loads, low, high, can_move_chunks(&transfer) ? CHUNK_BYTES : 8);
         struct scattered start = moved_by(unit, places, chunk.start);
         if (chunk.bytes == loads.at->bytes) {
             results[loads.at->number] = gather(unit, &transfer, start);
         } else {
-            LLVMValueRef pieces[LARGEST_CHUNK / WORD];
+            LLVMValueRef pieces[CHUNK_BYTES / WORD];
             int64_t piece = MAX(loads.at->bytes, WORD);
             transfer.source = NULL;
             transfer.alignment = 1;
@@ -149,7 +149,7 @@ static void scatter_chunk(struct widener *w, struct transfer transfer, struct sc
                           const struct neighbour *stores, struct chunk chunk, unsigned row) {
     struct unit *unit = w->unit;
     int64_t piece = MIN(MAX(stores->bytes, WORD), chunk.bytes);
-    LLVMValueRef pieces[LARGEST_CHUNK / WORD] = {0};
+    LLVMValueRef pieces[CHUNK_BYTES / WORD] = {0};
     transfer.element = int_type(unit, 8 * piece);
     for (const struct neighbour *store = stores; store < stores + chunk.count; store++) {
         int64_t offset = store->offset - chunk.start;
@@ -163,7 +163,7 @@ static void scatter_chunk(struct widener *w, struct transfer transfer, struct sc
         LLVMValueRef *whole = &pieces[offset / piece];
         *whole = *whole ? LLVMBuildOr(unit->builder, *whole, bits, "") : bits;
     }
-    if (chunk.bytes == LARGEST_CHUNK) {
+    if (chunk.bytes == CHUNK_BYTES) {
         scatter_transposed(unit, &transfer, places, pieces);
         return;
     }
@@ -198,12 +198,9 @@ static neighbour_list adjacent_stores(struct widener *w, LLVMValueRef first) {
     neighbour_list stores = {0};
     for (LLVMValueRef inst = first; LLVMIsAStoreInst(inst) && stores.count < MOST_STORES;
          inst = LLVMGetNextInstruction(inst)) {
-        struct address address = read_address(&reader, address_of(inst));
-        struct neighbour store = {inst,
-                                  (int64_t)((uint64_t)address.offset - (uint64_t)start.offset),
-                                  (int64_t)accessed_bytes(w->unit, inst), stores.count};
-        if (!is_scattered(w->shapes, inst) || is_grouped(w, inst) || address.base != start.base ||
-            !same_terms(address.terms, start.terms) || store.offset != (int32_t)store.offset ||
+        struct neighbour store = {inst, 0, (int64_t)accessed_bytes(w->unit, inst), stores.count};
+        if (!is_scattered(w->shapes, inst) || is_grouped(w, inst) ||
+            !constant_distance(start, read_address(&reader, address_of(inst)), &store.offset) ||
             overlaps_any(stores, store))
             break;
         low = MIN(low, store.offset), high = MAX(high, end_of(&store));
@@ -226,7 +223,7 @@ bool widen_neighbouring_stores(struct widener *w, LLVMValueRef first) {
         struct scattered places = in_even_steps(w, read_scattered(w, address_of(first), row), row);
         for (neighbour_list left = stores; left.count;) {
             struct chunk chunk =
-                choose_full_chunk(left, can_move_chunks(&transfer) ? LARGEST_CHUNK : 8);
+                choose_full_chunk(left, can_move_chunks(&transfer) ? CHUNK_BYTES : 8);
             scatter_chunk(w, transfer, moved_by(w->unit, places, chunk.start), left.at, chunk, row);
             left.at += chunk.count;
             left.count -= chunk.count;

@@ -2,6 +2,7 @@
  * as long as a refill takes, the loop is suspended: finished lanes go on to the next round of the
  * loop around it, or take the next iterations of the foreach, and then all resume together. */
 #include "normalise/normalise.h"
+#include "normalise/slots.h"
 #include "support/edit.h"
 #include "widen/cost.h"
 
@@ -231,18 +232,12 @@ static LLVMBasicBlockRef merge_sources(const struct refill *refill, const struct
 }
 
 /* A lane that has finished its walk brings nothing back to it. */
-static void forget_walk(const struct refill *refill, LLVMValueRef function, LLVMBasicBlockRef end) {
-    struct unit *unit = refill->unit;
-    const struct cfg *cfg = analyse_cfg(refill->shapes->arena, function);
+static void forget_walk(const struct refill *refill, value_list slots, LLVMBasicBlockRef end) {
+    const struct cfg *cfg = analyse_cfg(refill->shapes->arena, LLVMGetBasicBlockParent(end));
     const struct loop *around = refill->walk->parent ? node_of_block(cfg, end)->loop : NULL;
-    build_before_end(unit, end);
-    for_each_in_block (slot, LLVMGetEntryBasicBlock(function)) {
-        bool is_inside = LLVMIsAAllocaInst(slot);
-        for_each_user (user, slot)
-            is_inside &=
-                !around || !LLVMIsAStoreInst(user) || loop_holds(around, node_of(cfg, user));
-        if (is_inside) write_variable(unit, slot, LLVMGetUndef(LLVMGetAllocatedType(slot)));
-    }
+    build_before_end(refill->unit, end);
+    forget_slots_written_in(refill->unit, cfg, slots, around ? around->header->order : 0,
+                            around ? around->end : cfg->nodes.count);
 }
 
 static void rewrite(struct refill *refill, const struct foreach *loop) {
@@ -260,9 +255,7 @@ static void rewrite(struct refill *refill, const struct foreach *loop) {
     }
     LLVMBasicBlockRef end =
         around ? merge_sources(refill, around, true) : returning_block(loop->body);
-    /* With every value in memory, edges can move freely. */
-    run_function_passes(unit, loop->body, "reg2mem");
-    forget_walk(refill, loop->body, end);
+    forget_walk(refill, move_values_to_memory(unit, loop->body), end);
     build_before_end(unit, start);
     refill->is_suspended = new_variable(unit, const_bool(unit, false));
     if (around) {
@@ -279,8 +272,7 @@ static void rewrite(struct refill *refill, const struct foreach *loop) {
 }
 
 bool add_refilling_body(struct unit *unit, struct foreach *loop) {
-    if (!loop->has_free_order || loop->is_serial || loop->leaves_lanes_to_inner ||
-        loop_observes_lanes(loop))
+    if (!loop->has_free_order || !runs_in_unobserved_lanes(loop) || !count_loops(loop->body))
         return false;
     struct arena scratch = {0};
     struct refill refill = {unit, .shapes = analyse_body(unit, &scratch, loop, ONE_ROW)};

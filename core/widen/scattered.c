@@ -150,7 +150,7 @@ LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef
 
 /* Memory that lanes which are off can use in place of their own. */
 static LLVMValueRef build_dummy(struct unit *unit) {
-    return build_local(unit, int_type(unit, 128), "dummy");
+    return build_local(unit, int_type(unit, 8 * CHUNK_BYTES), "dummy");
 }
 
 /* Makes the lanes that are off repeat the first that is on. */
@@ -198,38 +198,39 @@ static bool gathers_in_loop(const struct transfer *transfer) {
 
 /* Scalar loads beat the gather instructions on AMD processors, and on Intel ones whose microcode
  * guards against Gather Data Sampling. */
-static void load_each(struct unit *unit, const struct transfer *transfer, struct scattered places,
-                      LLVMValueRef *loaded) {
-    if (transfer->mask) places = redirect_inactive(unit, transfer, places);
-    LLVMTypeRef index_type = element_type(LLVMTypeOf(places.index));
+struct lane_loader {
+    const struct transfer *transfer;
+    struct scattered places;
     /* A long row's indices are cheaper to load than to extract. Volatile keeps them in memory. */
+    struct spill indices;
+};
+
+static struct lane_loader begin_loading(struct unit *unit, const struct transfer *transfer,
+                                        struct scattered places) {
+    if (transfer->mask) places = redirect_inactive(unit, transfer, places);
     struct spill indices = {0};
     if (transfer->lanes > MOST_UNROLLED_LANES && !LLVMIsConstant(places.index)) {
-        indices = new_spill(unit, index_type, transfer->lanes);
+        indices = new_spill(unit, element_type(LLVMTypeOf(places.index)), transfer->lanes);
         LLVMSetVolatile(LLVMBuildStore(unit->builder, places.index, indices.memory), true);
     }
-    for (unsigned lane = 0; lane < transfer->lanes; lane++) {
-        LLVMValueRef index = indices.memory ? read_spill(unit, &indices, const_i64(unit, lane))
-                                            : build_get_lane(unit, places.index, lane);
-        if (indices.memory) LLVMSetVolatile(index, true);
-        loaded[lane] = load_element(unit, transfer, address_at(unit, places, index));
-    }
+    return (struct lane_loader){transfer, places, indices};
+}
+
+static LLVMValueRef load_lane(struct unit *unit, const struct lane_loader *loader, unsigned lane) {
+    LLVMValueRef index = loader->indices.memory
+                             ? read_spill(unit, &loader->indices, const_i64(unit, lane))
+                             : build_get_lane(unit, loader->places.index, lane);
+    if (loader->indices.memory) LLVMSetVolatile(index, true);
+    return load_element(unit, loader->transfer, address_at(unit, loader->places, index));
 }
 
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places) {
     if (gathers_in_loop(transfer)) return gather_in_loop(unit, transfer, places);
-    LLVMValueRef result = LLVMGetPoison(LLVMVectorType(transfer->element, transfer->lanes)),
-                 loaded[MAX_LANES];
-    load_each(unit, transfer, places, loaded);
-    for (unsigned lane = 0; lane < transfer->lanes; lane++) {
-        /* Each load stays beside its use, or all would wait in registers. */
-        LLVMValueRef next = LLVMGetNextInstruction(loaded[lane]);
-        if (next)
-            build_before(unit, next);
-        else
-            build_at_end(unit, block_of(loaded[lane]));
-        result = build_set_lane(unit, result, loaded[lane], lane);
-    }
+    LLVMValueRef result = LLVMGetPoison(LLVMVectorType(transfer->element, transfer->lanes));
+    struct lane_loader loader = begin_loading(unit, transfer, places);
+    /* Each load stays beside its use, or all would wait in registers. */
+    for (unsigned lane = 0; lane < transfer->lanes; lane++)
+        result = build_set_lane(unit, result, load_lane(unit, &loader, lane), lane);
     return result;
 }
 
@@ -239,11 +240,13 @@ bool can_move_chunks(const struct transfer *transfer) {
 
 void gather_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
                        LLVMValueRef *fields) {
-    unsigned count = 16 / size_of(unit, transfer->element);
+    unsigned count = CHUNK_BYTES / size_of(unit, transfer->element);
     struct transfer chunks = *transfer;
     chunks.element = LLVMVectorType(transfer->element, count);
     LLVMValueRef loaded[MAX_LANES], parts[MAX_LANES];
-    load_each(unit, &chunks, places, loaded);
+    struct lane_loader loader = begin_loading(unit, &chunks, places);
+    for (unsigned lane = 0; lane < transfer->lanes; lane++)
+        loaded[lane] = load_lane(unit, &loader, lane);
     for (unsigned field = 0; field < count; field++) {
         for (unsigned lane = field; lane < transfer->lanes; lane += count)
             parts[lane / count] = loaded[lane];
@@ -270,7 +273,7 @@ static void store_lane(struct unit *unit, const struct transfer *transfer, struc
 
 void scatter_transposed(struct unit *unit, const struct transfer *transfer, struct scattered places,
                         LLVMValueRef *fields) {
-    unsigned count = 16 / size_of(unit, transfer->element);
+    unsigned count = CHUNK_BYTES / size_of(unit, transfer->element);
     LLVMValueRef dummy = transfer->mask ? build_dummy(unit) : NULL;
     transpose_chunks(unit, fields);
     for (unsigned lane = 0; lane < transfer->lanes; lane++)

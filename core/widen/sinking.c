@@ -41,22 +41,23 @@ static bool may_pass(struct sinker *sinker, LLVMValueRef store, struct address o
             return false;
         if (ours.motion != theirs.motion) return true;
         if (!is_whole_pointer(own.base) || !is_whole_pointer(other.base)) return false;
+        /* The two pointers are either equal or apart. */
+        other.base = own.base;
     }
-    if (!same_terms(own.terms, other.terms)) return false;
-    int64_t own_end = own.offset + (int64_t)accessed_bytes(shapes->unit, store),
-            other_end = other.offset + (int64_t)accessed_bytes(shapes->unit, access);
-    if (own.offset < other_end && other.offset < own_end) return false;
+    int64_t start, own_end = (int64_t)accessed_bytes(shapes->unit, store);
+    if (!constant_distance(own, other, &start)) return false;
+    int64_t end = start + (int64_t)accessed_bytes(shapes->unit, access);
+    if (end > 0 && start < own_end) return false;
     struct shape shape = shape_of(shapes, address_of(store));
-    return shape.kind == SHAPE_LINEAR
-               ? MAX(own_end, other_end) - MIN(own.offset, other.offset) <= llabs(shape.stride)
-               : sinker->lanes_are_independent;
+    return shape.kind == SHAPE_LINEAR ? MAX(own_end, end) - MIN(0, start) <= llabs(shape.stride)
+                                      : sinker->lanes_are_independent;
 }
 
 static bool is_neighbour(struct sinker *sinker, struct address own, LLVMValueRef inst) {
     if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst)) return false;
-    struct address other = read_address(&sinker->reader, address_of(inst));
-    return own.base == other.base && same_terms(own.terms, other.terms) &&
-           (uint64_t)own.offset - (uint64_t)other.offset + FARTHEST_BYTES < 2L * FARTHEST_BYTES;
+    int64_t distance;
+    return constant_distance(read_address(&sinker->reader, address_of(inst)), own, &distance) &&
+           distance >= -FARTHEST_BYTES && distance < FARTHEST_BYTES;
 }
 
 static void sink(struct sinker *sinker, LLVMValueRef store) {
@@ -71,6 +72,20 @@ static void sink(struct sinker *sinker, LLVMValueRef store) {
             ((may_read(inst) || has_side_effects(inst)) && !may_pass(sinker, store, own, inst)))
             return;
     }
+}
+
+bool may_have_stores_to_sink(LLVMValueRef function) {
+    struct arena scratch = {0};
+    struct map last_block = {.arena = &scratch};
+    bool found = false;
+    for_each_instruction (inst, function) {
+        if (!LLVMIsAStoreInst(inst)) continue;
+        LLVMValueRef pointer = underlying_pointer(address_of(inst));
+        if ((found = map_get(&last_block, pointer) == block_of(inst))) break;
+        map_set(&last_block, pointer, block_of(inst));
+    }
+    arena_free(&scratch);
+    return found;
 }
 
 void sink_stores(const struct shapes *shapes, bool lanes_are_independent) {

@@ -189,6 +189,7 @@ void close_dynamic_locals(struct widener *w, LLVMValueRef stack);
 void widen_alloca(struct widener *w, LLVMValueRef inst);
 void widen_interleaved_access(struct widener *w, LLVMValueRef access, const struct local *local);
 /* sinking.c */
+bool may_have_stores_to_sink(LLVMValueRef function);
 void sink_stores(const struct shapes *shapes, bool lanes_are_independent);
 /* groups.c: finds the strided accesses that are done together. */
 void find_groups(struct widener *w, LLVMBasicBlockRef block);
