@@ -109,6 +109,8 @@ struct gang_context {
     bool has_rows;
     /* Nothing varies but what the parameters make vary: this finds what depends on them. */
     bool traces_parameters;
+    /* If not null, loads that give each lane its own value, whatever their address. */
+    const struct map *loads_in_turn;
 };
 
 struct shapes {

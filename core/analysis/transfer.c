@@ -147,6 +147,8 @@ static bool has_own_result_per_lane(const struct shapes *shapes, LLVMValueRef in
     if (LLVMIsALoadInst(inst)) {
         const struct local *local = local_at(shapes, operand(inst, 0));
         if (local && local->is_per_lane) return true;
+        if (shapes->context.loads_in_turn && map_get(shapes->context.loads_in_turn, inst))
+            return true;
     }
     if (shapes->context.traces_parameters) return false;
     enum builtin builtin = builtin_of(inst);

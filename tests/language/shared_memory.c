@@ -107,6 +107,17 @@ TRIAL(ordered_in_an_inner_loop) {
     return ends[0];
 }
 
+TRIAL(places_chosen_by_a_ticket) {
+    foreach (i, 0, n) out[10 + out[0]++ % 4] += in[i];
+    foreach (i, 0, n) out[30 + i - (out[1]++ - 1)] += in[i];
+    foreach (i, 0, n) {
+        int ticket = out[2]++;
+        for (int k = 0; k < in[i] % 3; k++) out[40] = ticket;
+        for (int k = 0; k < ticket % 5; k++) out[41] = k;
+    }
+    return 0;
+}
+
 TRIAL(linked_buckets) {
     int *head = out, *next = out + 100;
     foreach (i, 0, n) {
