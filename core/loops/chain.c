@@ -12,6 +12,11 @@ LLVMValueRef without_extensions(LLVMValueRef value) {
     return value;
 }
 
+LLVMValueRef only_user(LLVMValueRef value) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
 void drop_wrap_flags(LLVMValueRef inst) {
     LLVMOpcode opcode = opcode_of(inst);
     if (opcode == LLVMGetElementPtr) LLVMGEPSetNoWrapFlags(inst, 0);

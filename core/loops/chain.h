@@ -34,6 +34,8 @@ bool find_combiner(const struct unit *unit, const struct chain *chain, enum comb
 /* GCC writes a product with -1 as a negation, and one with 2 as a sum. */
 struct chain with_products_restored(struct unit *unit, struct chain chain);
 LLVMValueRef without_extensions(LLVMValueRef value);
+/* Null unless the value has exactly one use. */
+LLVMValueRef only_user(LLVMValueRef value);
 void drop_wrap_flags(LLVMValueRef inst);
 
 /* What depends on the carried local's old value, through data or control: that is what varies. */
@@ -45,6 +47,10 @@ value_list traced_effects(const struct shapes *traced, const struct chain *chain
 /* Whether it is a minimum or a maximum; this also classifies its companions. */
 bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
                       const struct chain *chain);
+/* contests.c. Whether the one assigned value is taken only on one outcome of the comparison, and
+ * nothing else depends on that outcome. */
+bool only_picks_candidate(const struct cfg *cfg, const struct chain *chain,
+                          LLVMValueRef comparison);
 /* lookalikes.c. Null if the chain is like no valid kind; otherwise, what to write so that it is
  * one. */
 const char *looks_valid(struct arena *arena, const struct chain *chain);

@@ -3,22 +3,23 @@
 #include "loops/chain.h"
 #include "support/edit.h"
 
-/* As in "if (x > *best) *best = x". */
-static bool keeps_extreme(const struct chain *chain) {
+static LLVMValueRef past_cast(LLVMValueRef read) {
+    return LLVMIsACastInst(read) && only_user(read) ? only_user(read) : read;
+}
+
+/* As in "if (x > *best) *best = x", whatever else the comparison decides. */
+static bool compares_with_candidate(const struct chain *chain) {
     if (chain->assigned.count != 1 || chain->operations.count || !chain->reads.count) return false;
     LLVMValueRef candidate = without_extensions(chain->assigned.at[0]);
     for_each (read, chain->reads) {
-        LLVMValueRef comparison = *read;
-        if (LLVMIsACastInst(comparison) && LLVMGetFirstUse(comparison) &&
-            !LLVMGetNextUse(LLVMGetFirstUse(comparison)))
-            comparison = LLVMGetUser(LLVMGetFirstUse(comparison));
+        LLVMValueRef comparison = past_cast(*read);
         bool is_order =
             LLVMIsAFCmpInst(comparison) ||
             (LLVMIsAICmpInst(comparison) && LLVMGetICmpPredicate(comparison) >= LLVMIntUGT);
         if (!is_order || (without_extensions(operand(comparison, 0)) != candidate &&
                           without_extensions(operand(comparison, 1)) != candidate))
             return false;
-        if (LLVMGetNextUse(LLVMGetFirstUse(comparison))) return false;
+        if (!only_user(comparison)) return false;
     }
     return true;
 }
@@ -33,10 +34,10 @@ static bool is_widened_extreme(const struct chain *chain) {
     return position >= 0 && fits_chain(chain, operand(chain->operations.at[0], !position));
 }
 
-static bool commutes(const struct sharing *sharing, const struct chain *chain) {
+static bool seems_to_commute(const struct sharing *sharing, const struct chain *chain) {
     enum combiner combiner;
     return (!chain->reads.count && find_combiner(sharing->unit, chain, &combiner)) ||
-           keeps_extreme(chain) || is_widened_extreme(chain);
+           compares_with_candidate(chain) || is_widened_extreme(chain);
 }
 
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store) {
@@ -44,7 +45,10 @@ bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRe
         accessed_type(load) != accessed_type(store))
         return false;
     struct chain chain = chain_between(sharing->arena, load, store);
-    return commutes(sharing, &chain);
+    return seems_to_commute(sharing, &chain) &&
+           (!chain.reads.count ||
+            (chain.reads.count == 1 &&
+             only_picks_candidate(sharing->shapes->cfg, &chain, past_cast(chain.reads.at[0]))));
 }
 
 bool is_one_free_update(const struct sharing *sharing, const struct family *family) {
@@ -79,8 +83,9 @@ const char *doubt_about_update(const struct sharing *sharing, value_list accesse
     if (!loads.count || loads.at[0] != accesses.at[0] || !LLVMIsAStoreInst(store)) return NULL;
     struct chain chain = chain_from_loads(sharing->arena, loads, store);
     const char *doubt = doubtful_extreme(sharing->arena, &chain);
-    return !doubt && loads.count == accesses.count - 1 && commutes(sharing, &chain) ? NOT_ATOMIC
-                                                                                    : doubt;
+    return !doubt && loads.count == accesses.count - 1 && seems_to_commute(sharing, &chain)
+               ? NOT_ATOMIC
+               : doubt;
 }
 
 static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store,

@@ -150,6 +150,18 @@ TRIAL(depth_buffer) {
     return 0;
 }
 
+#define IN_ROUNDS for (int k = 0, x; x = in[i + k] + i / 2, k < in[i] % 4; k++)
+
+TRIAL(updates_that_only_look_like_a_maximum) {
+    int records = 0;
+    foreach (i, 0, n) IN_ROUNDS if (x > out[x % 3]) out[x % 3] = x, records += i;
+    foreach (i, 0, n) IN_ROUNDS if ((x > out[10 + x % 3]) == i % 2) out[10 + x % 3] = x;
+    foreach (i, 0, n) IN_ROUNDS if (x > out[20 + x % 3] || x % 5 == 0) out[20 + x % 3] = x;
+    parallel_foreach (i, 0, n * 10)
+        if (in[i] > out[30]) out[30] = in[i], records += i;
+    return records;
+}
+
 TRIAL(first_visit) {
     char seen[100] = {0};
     int distinct = 0;
