@@ -195,25 +195,31 @@ static bool take_step(struct expansion *expansion) {
 static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsigned, int64_t scale,
                    polynomial *sum);
 
-static bool expand_product(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
-                           int64_t scale, polynomial *sum) {
-    polynomial left = {0}, right = {0};
-    expand(expansion, operand(inst, 0), is_unsigned, 1, &left);
-    expand(expansion, operand(inst, 1), is_unsigned, 1, &right);
-    bool fits = left.count * right.count <= MAX_TERMS;
+bool add_product(struct arena *arena, polynomial *sum, polynomial left, polynomial right,
+                 int64_t scale) {
+    if (left.count * right.count > MAX_TERMS) return false;
     for_each (a, left)
-        for_each (b, right) fits &= a->count + b->count <= MAX_FACTORS;
-    expansion->is_cut_short |= !fits;
-    if (!fits) return false;
+        for_each (b, right)
+            if (a->count + b->count > MAX_FACTORS) return false;
     for_each (a, left)
         for_each (b, right) {
             struct term product = *a;
             product.scale = (int64_t)((uint64_t)a->scale * (uint64_t)b->scale);
             for (unsigned i = 0; i < b->count; i++)
                 product.factors[product.count++] = b->factors[i];
-            add_term(expansion->reader->arena, sum, product, scale);
+            add_term(arena, sum, product, scale);
         }
     return true;
+}
+
+static bool expand_product(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
+                           int64_t scale, polynomial *sum) {
+    polynomial left = {0}, right = {0};
+    expand(expansion, operand(inst, 0), is_unsigned, 1, &left);
+    expand(expansion, operand(inst, 1), is_unsigned, 1, &right);
+    bool fits = add_product(expansion->reader->arena, sum, left, right, scale);
+    expansion->is_cut_short |= !fits;
+    return fits;
 }
 
 static bool cannot_wrap(const struct address_reader *reader, LLVMValueRef inst, bool is_unsigned) {
@@ -278,6 +284,12 @@ static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsi
         term.factors[term.count++] = (struct factor){representative(reader, value), is_unsigned};
     }
     add_term(reader->arena, sum, term, scale);
+}
+
+polynomial read_integer(struct address_reader *reader, LLVMValueRef value) {
+    polynomial sum = {0};
+    expand(&(struct expansion){reader, 0, false}, value, false, 1, &sum);
+    return sum;
 }
 
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer) {

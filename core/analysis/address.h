@@ -75,11 +75,15 @@ struct address_reader {
 /* Whether the value is the same each time round the loop, if the memory that it reads is. */
 bool is_steady(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value);
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer);
+polynomial read_integer(struct address_reader *reader, LLVMValueRef value);
 /* Whether they may be two copies of one expression. Where it branches or calls, nothing proves it.
  */
 bool may_be_twins(LLVMValueRef a, LLVMValueRef b);
 /* Adds `scale` times `term`, and drops what cancels. */
 void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale);
+/* Adds `scale` times the product, unless that is too long. */
+bool add_product(struct arena *arena, polynomial *sum, polynomial left, polynomial right,
+                 int64_t scale);
 bool same_terms(polynomial a, polynomial b);
 /* Whether `to` lies a constant number of bytes after `from`, which fits 32 bits; gives that. */
 bool constant_distance(struct address from, struct address to, int64_t *bytes);

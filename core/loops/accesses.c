@@ -6,6 +6,12 @@ bool has_constant_stride(polynomial terms, int64_t *stride) {
     return true;
 }
 
+bool is_same_throughout(const struct shapes *shapes, LLVMValueRef value) {
+    return is_uniform(shape_of(shapes, value)) &&
+           (!LLVMIsAInstruction(value) ||
+            is_steady(shapes->cfg, outermost_loop(node_of(shapes->cfg, value)), value));
+}
+
 static void sort_term(struct sharing *sharing, struct family *family, struct term term) {
     const struct foreach *loop = sharing->loop;
     unsigned xs = 0, ys = 0, inner = 0;

@@ -56,14 +56,16 @@ family_list *families_from(struct sharing *sharing, LLVMValueRef base);
 struct family *straightened(struct sharing *sharing, struct family *family);
 /* Whether the terms are a constant times one value, and that constant. */
 bool has_constant_stride(polynomial terms, int64_t *stride);
+/* In all lanes, and in all rounds of the inner loops. */
+bool is_same_throughout(const struct shapes *shapes, LLVMValueRef value);
 static inline bool is_linear(const struct family *family) {
     return !family->is_irregular && family->x_terms.count;
 }
 
 /* own_places.c. Whether the pointer is computed from the index or a running sum. */
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer);
-/* Whether an access at a running sum seems to reach past what its iteration adds: its loop counts
- * to something else, or all iterations make it although they add different amounts. */
+/* Whether an access at a running sum may reach past what its iteration adds: it is in a loop and
+ * not proved to be kept, or all iterations make it although they add different amounts. */
 bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access);
 /* As in a[i * width + j], whatever j is. */
 bool lies_in_own_row(const struct family *family, const struct access *access);

@@ -80,13 +80,13 @@ static struct derivation derive_sum(struct deriver *deriver, LLVMValueRef sum, i
     return found;
 }
 
-/* The other factor must be uniform: "i * valid" is shared. */
+/* The other factor must not change: "i * valid" is shared, and so is "i * k" for each k. */
 static struct derivation derive_product(struct deriver *deriver, LLVMValueRef product,
                                         int64_t scale) {
     bool is_shift = opcode_of(product) == LLVMShl,
          is_right = !is_shift && is_uniform(shape_of(deriver->shapes, operand(product, 0)));
     LLVMValueRef factor = operand(product, !is_right);
-    if (!is_uniform(shape_of(deriver->shapes, factor))) return (struct derivation){0};
+    if (!is_same_throughout(deriver->shapes, factor)) return (struct derivation){0};
     int64_t constant = 0;
     if (is_const_int(factor, &constant) && is_shift) constant = (int64_t)(1ull << (constant & 63));
     return derive(deriver, operand(product, is_right), times(scale, constant));

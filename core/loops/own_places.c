@@ -7,31 +7,8 @@
 
 #include <stdlib.h>
 
-enum { DEEPEST_AMOUNT = 8 };
-
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer) {
     return derive_address(sharing->shapes, pointer).index;
-}
-
-/* Whether the amount is past the counter's last value, or 0 where nothing is added. */
-static bool makes_room(LLVMValueRef amount, const struct induction *counter, unsigned depth) {
-    amount = without_extensions(amount);
-    LLVMValueRef limit = without_extensions(counter->limit);
-    int64_t room, last;
-    if (is_const_int(amount, &room))
-        return !room || (is_const_int(limit, &last) && llabs(room) > last + counter->limit_offset);
-    if (counter->limit_offset < 0 && may_be_twins(amount, limit)) return true;
-    if (!depth) return false;
-    LLVMOpcode opcode = opcode_of(amount);
-    bool grows = opcode == LLVMAdd || opcode == LLVMMul || opcode == LLVMShl ||
-                 opcode == LLVMGetElementPtr || opcode == LLVMPtrToInt;
-    if (!grows && !is_choice(amount)) return false;
-    for (unsigned i = first_alternative(amount); i < operand_count(amount); i++) {
-        LLVMValueRef part = operand(amount, i);
-        if (grows && LLVMIsConstant(part)) continue;
-        if (makes_room(part, counter, depth - 1) == grows) return grows;
-    }
-    return !grows;
 }
 
 /* Whether it lies within the least that an iteration adds to the sum. */
@@ -54,12 +31,9 @@ bool may_overrun(const struct sharing *sharing, const struct family *family, LLV
         loop_observes_lanes(sharing->loop))
         return false;
     LLVMValueRef amount = operand(sum, 0);
-    for_each (term, family->terms) {
-        struct induction counter;
-        if (read_induction(shapes->cfg, term->factors[0].value, &counter) && counter.step > 0 &&
-            !makes_room(amount, &counter, DEEPEST_AMOUNT))
-            return true;
-    }
+    if (node_of(shapes->cfg, access)->loop &&
+        !LLVMGetMetadata(access, metadata_kind(sharing->unit, KEPT_STORE)))
+        return true;
     return !is_uniform(shape_of(shapes, amount)) && !is_always_kept(sharing, family, access, sum) &&
            shapes->blocks[node_of(shapes->cfg, sum)->order].lanes ==
                shapes->blocks[node_of(shapes->cfg, access)->order].lanes;

@@ -257,6 +257,7 @@ void rewrite_running_sums(struct unit *unit, struct foreach *loop) {
     for_each (carried, loop->carried) {
         if (carried->kind != CARRIED_RUNNING_SUM || unit->error_count) continue;
         struct chain chain = find_chain(unit->arena, body_parameter(loop, carried->parameter));
+        mark_kept_stores(unit, loop, &chain);
         if (!rewrite_at_site(unit, loop, &chain)) rewrite_with_slice(unit, loop, carried, &chain);
         loop->can_tile = false;
     }

@@ -303,6 +303,8 @@ TRIAL(places_that_only_seem_to_be_own) {
     foreach (i, 0, n)
         for (int k = 0; k < in[i] % 4; k++) out[1500 + i * (in[i + k] % 2)] = i * 4 + k;
     foreach (i, 0, n)
+        for (int k = 0; k < n % 3 + 2; k++) out[3000 + i * k] = i * 4 + k;
+    foreach (i, 0, n)
         for (int k = 0; k < in[i] % 4; k++) out[2000 + (i + k > 50 ? 50 : i + k)] = i * 4 + k;
     foreach (i, 0, n)
         for (int k = 0; k < in[i] % 4; k++) out[in[i + k] % 2 ? 2500 + i : 2501 + i] = i * 4 + k;
@@ -371,6 +373,34 @@ TRIAL(several_stores_past_a_running_sum) {
         ended += length;
     }
     return kept + ended;
+}
+
+#define OVERRUN(rounds, place, advance)                                                            \
+    foreach (i, 0, n) {                                                                            \
+        int length = in[i] % 4, keeps = in[i + 1] % 2;                                             \
+        for (int k = 0; rounds; k++) out[place] = i * 4 + k;                                       \
+        advance;                                                                                   \
+    }
+
+TRIAL(loops_that_store_past_a_running_sum) {
+    int end = 0;
+    OVERRUN(k < length, end + k, if (keeps) end += length)
+    OVERRUN(k < length, end + k, end += length * keeps)
+    OVERRUN(k < length, end + 2 * k, end += length)
+    OVERRUN(k < length, end + in[i + k] % 3, end += length)
+    OVERRUN(k < length, end, end += keeps)
+    OVERRUN(in[i] >> 2 * k, end + k, end += keeps)
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++) {
+            out[end] = i * 4 + k;
+            end += in[i + k] % 2;
+        }
+    foreach (i, 0, n) {
+        int saved = end;
+        for (int rest = in[i]; rest; rest /= 5) out[end++] = i * 100 + rest;
+        if (in[i + 1] % 2) end = saved;
+    }
+    return end;
 }
 
 TRIAL(gathered_addend_just_written) {
