@@ -6,12 +6,19 @@
 #include <stdlib.h>
 
 struct stores {
-    bool is_recursive;
+    /* One call may reach a statement in several ways: by recursion, or from several places. */
+    bool is_repeated;
     /* Of the stores whose order matters. */
     bool through_parameters, elsewhere;
     /* Some pointer that it is given is indexed. */
     bool has_indices;
 };
+
+/* Its line and column, as a key; null if it has none. */
+static const void *statement_of(LLVMValueRef inst) {
+    uintptr_t line = LLVMGetDebugLocLine(inst);
+    return line ? (const void *)(line << 32 | LLVMGetDebugLocColumn(inst)) : NULL;
+}
 
 static bool ends_free_update(const struct sharing *sharing, LLVMValueRef store) {
     enum { FARTHEST = 32 };
@@ -41,28 +48,50 @@ static bool indexes_writable_parameter(const struct sharing *sharing, LLVMValueR
     return offsets_of(sharing->unit, sharing->arena, inst).indices.count;
 }
 
-/* `states` says which functions are being searched, and which have been. */
-static void search(const struct sharing *sharing, LLVMValueRef function, struct map *states,
-                   struct stores *found) {
-    found->is_recursive |= map_get(states, function) == function;
-    if (map_get(states, function)) return;
-    map_set(states, function, function);
-    for_each_instruction (inst, function) {
-        if (has_vector_body(inst)) search(sharing, callee_of(inst), states, found);
-        found->has_indices |= indexes_writable_parameter(sharing, inst);
-        if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst) || ends_free_update(sharing, inst))
-            continue;
-        LLVMValueRef origin = origin_of(sharing->arena, address_of(inst));
-        if (LLVMIsAArgument(origin) || !origin)
-            found->through_parameters = true;
-        else if (!LLVMIsAAllocaInst(origin))
-            found->elsewhere = true;
-    }
-    map_set(states, function, found);
+struct search {
+    const struct sharing *sharing;
+    struct stores found;
+    /* A function maps to itself while it is being searched, and to this search afterwards. */
+    struct map states;
+    /* From each statement to its first store. */
+    struct map statements;
+};
+
+/* The pieces of a struct are no copies. */
+static bool copies_earlier_store(struct search *search, LLVMValueRef store) {
+    const void *statement = statement_of(store);
+    LLVMValueRef first = statement ? map_get(&search->statements, statement) : NULL;
+    if (statement && !first) map_set(&search->statements, statement, store);
+    struct address_reader reader = {search->sharing->unit, search->sharing->arena,
+                                    .is_lenient = false};
+    return first && !constant_distance(read_address(&reader, address_of(first)),
+                                       read_address(&reader, address_of(store)), &(int64_t){0});
 }
 
-static bool passes_shared_memory(const struct sharing *sharing, LLVMValueRef call,
-                                 bool is_indexed) {
+static void search_store(struct search *search, LLVMValueRef store) {
+    if (!is_plain_access(store) || ends_free_update(search->sharing, store)) return;
+    LLVMValueRef origin = origin_of(search->sharing->arena, address_of(store));
+    if (LLVMIsAAllocaInst(origin)) return;
+    *(LLVMIsAArgument(origin) || !origin ? &search->found.through_parameters
+                                         : &search->found.elsewhere) = true;
+    search->found.is_repeated |= copies_earlier_store(search, store);
+}
+
+static void search_function(struct search *search, LLVMValueRef function) {
+    search->found.is_repeated |= map_get(&search->states, function) == function;
+    if (map_get(&search->states, function)) return;
+    map_set(&search->states, function, function);
+    for_each_instruction (inst, function) {
+        if (has_vector_body(inst)) search_function(search, callee_of(inst));
+        search->found.has_indices |= indexes_writable_parameter(search->sharing, inst);
+        if (LLVMIsAStoreInst(inst)) search_store(search, inst);
+    }
+    map_set(&search->states, function, search);
+}
+
+/* The first argument through which the callee may write what other iterations do, or null. */
+static LLVMValueRef shared_argument(const struct sharing *sharing, LLVMValueRef call,
+                                    bool is_indexed) {
     for (unsigned i = 0; i < MIN(LLVMGetNumArgOperands(call), LLVMCountParams(callee_of(call)));
          i++) {
         LLVMValueRef pointer = operand(call, i);
@@ -72,24 +101,52 @@ static bool passes_shared_memory(const struct sharing *sharing, LLVMValueRef cal
         int64_t stride = shape_of(sharing->shapes, pointer).stride;
         if (!is_own_place(sharing, pointer) ||
             (is_indexed && stride && llabs(stride) < SHORTEST_JUMP))
-            return true;
+            return pointer;
     }
-    return false;
+    return NULL;
 }
 
-static bool repeats_shared_store(const struct sharing *sharing, LLVMValueRef call) {
-    if (!has_vector_body(call) || is_foreach_call(call)) return false;
-    struct stores found = {0};
-    search(sharing, callee_of(call), &(struct map){.arena = sharing->arena}, &found);
-    return (found.is_recursive || node_of(sharing->shapes->cfg, call)->loop) &&
-           (found.elsewhere ||
-            (found.through_parameters && passes_shared_memory(sharing, call, found.has_indices)));
+/* A call that stores to shared memory: into this array, or to places of its own choice if null. */
+struct storing_call {
+    LLVMValueRef call, array;
+};
+
+static void order_calls(struct orderer *orderer) {
+    struct sharing *sharing = orderer->sharing;
+    struct arena *arena = sharing->arena;
+    ARRAY_OF(struct storing_call) calls = {0};
+    for_each_instruction (call, sharing->loop->body) {
+        if (!has_vector_body(call) || is_foreach_call(call)) continue;
+        struct search search = {sharing, .states = {.arena = arena},
+                                .statements = {.arena = arena}};
+        search_function(&search, callee_of(call));
+        LLVMValueRef array = NULL;
+        if (!search.found.elsewhere) {
+            if (search.found.through_parameters)
+                array = shared_argument(sharing, call, search.found.has_indices);
+            if (!array) continue;
+            array = underlying_pointer(array);
+        }
+        if (search.found.is_repeated || node_of(sharing->shapes->cfg, call)->loop)
+            add_section(orderer, (value_list){&call, 1, 0}, true);
+        for (unsigned i = calls.count; i--;) {
+            if (callee_of(calls.at[i].call) != callee_of(call) || calls.at[i].array != array)
+                continue;
+            add_section(orderer, (value_list){VALUES(calls.at[i].call, call), 0}, true);
+            break;
+        }
+        push(arena, calls, {call, array});
+    }
 }
 
-/* Its line and column, as a key; null if it has none. */
-static const void *statement_of(LLVMValueRef inst) {
-    uintptr_t line = LLVMGetDebugLocLine(inst);
-    return line ? (const void *)(line << 32 | LLVMGetDebugLocColumn(inst)) : NULL;
+/* Also memmove and memset, where they have not become stores. */
+static void order_memcpy_in_loops(struct orderer *orderer) {
+    struct sharing *sharing = orderer->sharing;
+    for_each_instruction (inst, sharing->loop->body)
+        if (LLVMIsAMemIntrinsic(inst) && node_of(sharing->shapes->cfg, inst)->loop &&
+            !local_at(sharing->shapes, operand(inst, 0)) &&
+            !is_own_place(sharing, operand(inst, 0)))
+            add_section(orderer, (value_list){&inst, 1, 0}, true);
 }
 
 /* The parts of a struct cannot meet each other. */
@@ -174,7 +231,6 @@ void order_repeated_stores(struct orderer *orderer) {
     order_repeated_statements(orderer);
     for_each (family, sharing->families)
         if (*family == (*family)->relatives->at[0]) order_overruns(orderer, *(*family)->relatives);
-    for_each_instruction (inst, sharing->loop->body)
-        if (repeats_shared_store(sharing, inst))
-            add_section(orderer, (value_list){&inst, 1, 0}, true);
+    order_calls(orderer);
+    order_memcpy_in_loops(orderer);
 }

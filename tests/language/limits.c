@@ -82,6 +82,34 @@ TRIAL(repeated_store_after_many_others) {
     return 0;
 }
 
+#define STIR(k) colour = (colour * 3 + (colour >> 3 ^ k)) ^ colour << 2;
+#define STIR_FOR_LONG                                                                              \
+    FIFTY(STIR, 1)                                                                                 \
+    FIFTY(STIR, 2) FIFTY(STIR, 3) FIFTY(STIR, 4) FIFTY(STIR, 5) FIFTY(STIR, 6) FIFTY(STIR, 7)      \
+        FIFTY(STIR, 8)
+
+/* These two are too large to be inlined in several places. */
+static void plot_one(int *canvas, int at, unsigned colour) {
+    STIR_FOR_LONG
+    canvas[at] = (int)colour;
+}
+
+static void plot_two(int *canvas, const int *at, unsigned colour) {
+    STIR_FOR_LONG
+    plot(canvas, at[0] % 9, (int)colour);
+    plot(canvas, at[1] % 9, (int)~colour);
+}
+
+TRIAL(repeated_store_in_a_large_callee) {
+    foreach (i, 0, n) {
+        plot_one(out, in[i] % 9, i);
+        plot_one(out, in[i + 1] % 9, -i);
+    }
+    foreach (i, 0, n) plot_two(out + 100, in + i, i);
+    plot_two(out + 200, in, n);
+    return 0;
+}
+
 #define PLUS_GATHER(k) +in[in[i + k] + k] // NOLINT(bugprone-macro-parentheses)
 
 TRIAL(update_around_many_gathers) {

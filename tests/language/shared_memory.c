@@ -138,6 +138,13 @@ TRIAL(latest_store_stays) {
     return 0;
 }
 
+TRIAL(latest_copy_stays) {
+    foreach (i, 0, n)
+        for (int k = 0; k < in[i] % 4; k++)
+            memcpy(out + in[i + k] % 5 * 4, in + i + k, sizeof *in * (1 + in[i] % 3));
+    return 0;
+}
+
 TRIAL(depth_buffer) {
     int *depth = out, *owner = out + 100;
     foreach (i, 0, n) {
