@@ -83,9 +83,8 @@ const char *doubt_about_update(const struct sharing *sharing, value_list accesse
     if (!loads.count || loads.at[0] != accesses.at[0] || !LLVMIsAStoreInst(store)) return NULL;
     struct chain chain = chain_from_loads(sharing->arena, loads, store);
     const char *doubt = doubtful_extreme(sharing->arena, &chain);
-    return !doubt && loads.count == accesses.count - 1 && seems_to_commute(sharing, &chain)
-               ? NOT_ATOMIC
-               : doubt;
+    bool is_reloaded = loads.count > 1 && loads.count == accesses.count - 1;
+    return !doubt && is_reloaded && seems_to_commute(sharing, &chain) ? NOT_ATOMIC : doubt;
 }
 
 static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store,

@@ -47,3 +47,11 @@ LOOP(value_without_index,
 LOOP(against_old_value,
      if (x > best) best = x; if (y > old) best = y;)
 // clang-format on
+
+int records_under_threads(int n, const TYPE *in, TYPE *best) {
+    int records = 0;
+    // CHECK: c:[[#@LINE+2]]:{{[0-9]+}}: error: threads would use this memory in no set order
+    parallel_foreach (i, 0, n)
+        if (in[i] > *best) *best = in[i], records++;
+    return records;
+}

@@ -164,8 +164,6 @@ TRIAL(updates_that_only_look_like_a_maximum) {
     foreach (i, 0, n) IN_ROUNDS if (x > out[x % 3]) out[x % 3] = x, records += i;
     foreach (i, 0, n) IN_ROUNDS if ((x > out[10 + x % 3]) == i % 2) out[10 + x % 3] = x;
     foreach (i, 0, n) IN_ROUNDS if (x > out[20 + x % 3] || x % 5 == 0) out[20 + x % 3] = x;
-    parallel_foreach (i, 0, n * 10)
-        if (in[i] > out[30]) out[30] = in[i], records += i;
     return records;
 }
 
