@@ -77,7 +77,6 @@ void find_collisions(struct sharing *sharing);
 
 /* updates.c. An update is a load and a store of one place. */
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
-bool is_one_free_update(const struct sharing *sharing, const struct family *family);
 #define NOT_ATOMIC "this update cannot be made atomic; put its operand in a local first"
 /* Null unless the accesses are one update whose order seems not to matter. */
 const char *doubt_about_update(const struct sharing *sharing, value_list accesses);

@@ -170,6 +170,13 @@ static void check_constant_distances(struct tests *tests, const struct family *f
                false);
 }
 
+static bool is_one_free_update(const struct sharing *sharing, const struct family *family) {
+    const struct access *accesses = family->accesses.at;
+    return family->accesses.count == 2 && !accesses[0].is_store &&
+           accesses[0].offset == accesses[1].offset &&
+           is_order_free(sharing, accesses[0].inst, accesses[1].inst);
+}
+
 static void check_within_family(struct tests *tests, const struct family *family) {
     struct sharing *sharing = tests->sharing;
     struct spread spread = {0};

@@ -173,6 +173,9 @@ struct shapes *analyse_body(struct unit *unit, struct arena *arena, const struct
 struct shapes *analyse_whole_body(struct unit *unit, struct arena *arena,
                                   const struct foreach *loop, enum layout layout);
 
+/* tickets.c. The same shapes, unless lanes will load some value that seems uniform in turn. */
+const struct shapes *with_tickets_varying(const struct shapes *shapes);
+
 /* Its steps. */
 void close_tests_of_carried(struct unit *unit, const struct foreach *loop);
 void close_tests_of_memory(struct unit *unit, const struct foreach *loop);

@@ -232,7 +232,8 @@ static bool examine(struct array *array, const struct foreach *loop, const struc
 
 bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shapes *outer) {
     struct arena scratch = {0};
-    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ROWS_AS_TILE);
+    const struct shapes *shapes =
+        with_tickets_varying(analyse_body(unit, &scratch, loop, ROWS_AS_TILE));
     struct address_reader reader = {unit, &scratch, .is_lenient = true};
     ARRAY_OF(struct privatised) chosen = {0};
     for (unsigned i = BODY_CARRIED + 2 * loop->carried.count; i < LLVMCountParams(loop->body);

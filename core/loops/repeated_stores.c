@@ -160,8 +160,7 @@ static bool may_be_shared(struct orderer *orderer, struct family *family,
                           const struct access *store) {
     struct sharing *sharing = orderer->sharing;
     if (!family->is_irregular) return !is_linear(family) && !is_free_update(orderer, store->inst);
-    return (!is_own_place(sharing, address_of(store->inst)) || may_stray(sharing, family)) &&
-           (!are_fields(family) || store->offset == family->low);
+    return !is_own_place(sharing, address_of(store->inst)) || may_stray(sharing, family);
 }
 
 /* As when each iteration writes four bytes and keeps one to four of them. */
@@ -194,16 +193,17 @@ static void order_copies(struct orderer *orderer, copy_list copies) {
         if (copy->family->is_irregular) map_add(&has_irregular, copy->family->relatives);
     }
     value_list members = {0};
-    /* Within a regular family, it is known which stores meet. */
+    /* Within a regular family or a struct, it is known which stores meet. */
     const struct family *only_family = NULL;
     for_each (copy, copies) {
-        bool is_exposed = map_get(&has_irregular, copy->family->relatives) &&
-                          copy->store->offset == copy->family->low;
-        if (!is_exposed && !map_get(&is_member, copy->store->inst)) continue;
+        if (!map_get(&has_irregular, copy->family->relatives) &&
+            !map_get(&is_member, copy->store->inst))
+            continue;
         only_family = !members.count || only_family == copy->family ? copy->family : NULL;
         push(sharing->arena, members, copy->store->inst);
     }
-    if (members.count > 1 && (!only_family || only_family->is_irregular))
+    if (members.count > 1 &&
+        (!only_family || (only_family->is_irregular && !are_fields(only_family))))
         add_section(orderer, members, true);
 }
 

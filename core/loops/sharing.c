@@ -276,48 +276,16 @@ static bool has_free_order(const struct orderer *orderer) {
     return !orderer->sections.count && !loop->step_test;
 }
 
-static bool is_overwritten(const struct family *family, const struct access *load) {
-    for_each (access, family->accesses)
-        if (access->is_store && overlap(access, load)) return true;
-    return false;
-}
-
-/* Lanes will take turns with "ticket = (*next)++", so what follows from it varies, although it
- * seems uniform so far. */
-static void see_loads_in_turn(struct sharing *sharing) {
-    const struct shapes *shapes = sharing->shapes;
-    struct map *loads = new_array(sharing->arena, struct map, 1);
-    loads->arena = sharing->arena;
-    for_each (family, sharing->families) {
-        bool is_written_in_turn = false;
-        for_each (access, (*family)->accesses)
-            is_written_in_turn |= access->is_store && acts_per_lane(shapes, access->inst);
-        if (!is_written_in_turn || (*family)->is_irregular || is_linear(*family) ||
-            is_one_free_update(sharing, *family))
-            continue;
-        for_each (access, (*family)->accesses)
-            if (!access->is_store && is_overwritten(*family, access)) map_add(loads, access->inst);
-    }
-    if (!loads->count) return;
-    struct gang_context context = shapes->context;
-    context.loads_in_turn = loads;
-    *sharing = (struct sharing){
-        sharing->unit, sharing->arena,
-        analyse_shapes(sharing->unit, sharing->arena, shapes->cfg->function, context),
-        sharing->loop, .invariance = {.arena = sharing->arena}};
-    collect_accesses(sharing);
-}
-
 bool order_shared_memory(const struct shapes *shapes, struct foreach *loop) {
-    struct sharing sharing = {shapes->unit, shapes->arena, shapes, loop,
+    struct sharing sharing = {shapes->unit, shapes->arena, NULL, loop,
                               .invariance = {.arena = shapes->arena}};
     struct orderer orderer = {.sharing = &sharing};
     if (loop && loop->flags & FOREACH_WORK_ITEMS) {
         loop->has_free_order = true;
         return false;
     }
+    sharing.shapes = with_tickets_varying(shapes);
     collect_accesses(&sharing);
-    see_loads_in_turn(&sharing);
     if (loop) find_collisions(&sharing);
     if (shapes->unit->error_count) return false;
     order_families(&orderer);

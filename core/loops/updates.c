@@ -51,13 +51,6 @@ bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRe
              only_picks_candidate(sharing->shapes->cfg, &chain, past_cast(chain.reads.at[0]))));
 }
 
-bool is_one_free_update(const struct sharing *sharing, const struct family *family) {
-    const struct access *accesses = family->accesses.at;
-    return family->accesses.count == 2 && !accesses[0].is_store &&
-           accesses[0].offset == accesses[1].offset &&
-           is_order_free(sharing, accesses[0].inst, accesses[1].inst);
-}
-
 void restore_products_in_memory(struct unit *unit, const struct foreach *loop) {
     section_list updates = {0};
     for_each_instruction (store, loop->body) {

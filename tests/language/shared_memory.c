@@ -115,7 +115,18 @@ TRIAL(places_chosen_by_a_ticket) {
         for (int k = 0; k < in[i] % 3; k++) out[40] = ticket;
         for (int k = 0; k < ticket % 5; k++) out[41] = k;
     }
-    return 0;
+    foreach (i, 0, n) {
+        int ticket = out[n % 2 ? 3 / (n % 2) : 4];
+        out[n % 2 ? 3 / (n % 2) : 4] = ticket + 1;
+        out[50 + ticket % 4] += in[i];
+    }
+    int ring[4] = {1, 2, 3, 4};
+    foreach (i, 0, n) {
+        int ticket = out[5]++;
+        ring[ticket % 4] = in[i];
+        out[100 + i] = ring[(ticket + n / 1000) % 4];
+    }
+    return ring[0] + 100 * ring[1] + 10000 * ring[2];
 }
 
 TRIAL(linked_buckets) {
@@ -298,6 +309,11 @@ TRIAL(one_store_reached_with_unlike_places) {
     foreach (i, 0, n) {
         plot(out + 1000, i, i);
         plot(out + 1000, in[i], -i);
+    }
+    foreach (i, 0, n) {
+        plot(out + 2000, in[i] % 5 * 2, i);
+        plot(out + 2000, in[i + 1] % 5 * 2 + 1, i);
+        plot(out + 2000, in[i] % 5 * 2 + 1, -i);
     }
     return 0;
 }
