@@ -227,6 +227,18 @@ static bool cannot_wrap(const struct address_reader *reader, LLVMValueRef inst, 
            (is_unsigned ? LLVMGetNUW(inst) : LLVMGetNSW(inst));
 }
 
+/* As in "2 * i | 1". */
+static bool fills_zero_bits(LLVMValueRef inst) {
+    LLVMValueRef product = operand(inst, 0);
+    LLVMOpcode opcode = opcode_of(product);
+    int64_t low_bits, factor;
+    if ((opcode != LLVMMul && opcode != LLVMShl) || !is_const_int(operand(inst, 1), &low_bits) ||
+        !is_const_int(operand(product, 1), &factor))
+        return false;
+    uint64_t multiple = opcode == LLVMShl ? 1ull << (factor & 63) : (uint64_t)factor;
+    return (uint64_t)low_bits < (multiple & -multiple);
+}
+
 static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, bool is_unsigned,
                              int64_t scale, polynomial *sum) {
     LLVMOpcode opcode = opcode_of(inst);
@@ -247,6 +259,11 @@ static bool expand_operation(struct expansion *expansion, LLVMValueRef inst, boo
         expand(expansion, operand(inst, 0), is_unsigned, scale, sum);
         expand(expansion, operand(inst, 1), is_unsigned,
                opcode == LLVMAdd ? scale : (int64_t)(0 - (uint64_t)scale), sum);
+        return true;
+    case LLVMOr:
+        if (!expansion->reader->is_lenient || !fills_zero_bits(inst)) return false;
+        expand(expansion, operand(inst, 0), is_unsigned, scale, sum);
+        expand(expansion, operand(inst, 1), is_unsigned, scale, sum);
         return true;
     case LLVMXor:
         /* GCC writes "-x - 1" as "~x". */

@@ -66,9 +66,19 @@ struct family *straightened(struct sharing *sharing, struct family *family) {
     return copy->is_irregular ? NULL : copy;
 }
 
+/* A pointer that is chosen twice among the same arrays is one base, as far as can be told. */
+static LLVMValueRef first_twin(const struct sharing *sharing, LLVMValueRef choice) {
+    if (!is_uniform(shape_of(sharing->shapes, choice))) return choice;
+    for_each (family, sharing->families)
+        if (is_choice((*family)->base) && is_uniform(shape_of(sharing->shapes, (*family)->base)) &&
+            may_be_twins((*family)->base, choice))
+            return (*family)->base;
+    return choice;
+}
+
 static LLVMValueRef outermost_origin(const struct sharing *sharing, LLVMValueRef base) {
     LLVMValueRef origin = origin_of(sharing->arena, base);
-    if (!origin) return base;
+    if (!origin) return first_twin(sharing, base);
     int number = sharing->loop ? parameter_number(origin) : -1;
     return number < 0 ? origin : underlying_pointer(operand(sharing->loop->call, number));
 }

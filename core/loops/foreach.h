@@ -187,6 +187,7 @@ bool privatise_arrays(struct unit *unit, struct foreach *loop, const struct shap
 bool may_optimise_inner_loops(const struct foreach *loop);
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
 void cancel_quotients(struct unit *unit, const struct foreach *loop);
+void write_shifts_as_strides(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.

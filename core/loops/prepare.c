@@ -141,6 +141,7 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
         tidy_function(unit, loop->body);
     }
     cancel_quotients(unit, loop);
+    write_shifts_as_strides(unit, loop);
     check_carried_start(unit, loop, outer);
     close_tests_of_carried(unit, loop);
     if (!unit->error_count) classify_carried(unit, loop);

@@ -280,3 +280,17 @@ TRIAL(neighbours_of_a_walking_index) {
             if (in[i] > 9) out[at] = out[at - 1] + 1;
     return 0;
 }
+
+TRIAL(strides_written_with_bits) {
+    int shift = n % 2, lag = n % 3;
+    foreach (i, 2, n) out[i << shift] = out[(i - lag) << shift] + 1;
+    foreach (i, 2, n) out[1000 + (i * 2 | 1)] = out[1000 + ((i - lag) * 2 | 1)] + 1;
+    return 0;
+}
+
+TRIAL(base_chosen_twice) {
+    const struct view *view = view_of(out);
+    foreach (i, 2, n)
+        (n > 100 ? out + 1000 : view->data)[i] = (n > 100 ? out + 1000 : view->data)[i - n % 3] + 1;
+    return 0;
+}
