@@ -57,6 +57,20 @@ static void find_links(struct arena *arena, struct chain *chain, value_list load
     }
 }
 
+/* LLVM's LCSSA pass can leave phis that only feed each other. */
+static bool is_dead_phi(struct arena *arena, LLVMValueRef value) {
+    struct map seen = {.arena = arena};
+    value_list pending = {0};
+    push(arena, pending, value);
+    while (pending.count) {
+        LLVMValueRef next = pending.at[--pending.count];
+        if (!LLVMIsAPHINode(next)) return false;
+        for_each_user (user, next)
+            if (map_add(&seen, user)) push(arena, pending, user);
+    }
+    return true;
+}
+
 static void sort_link(struct arena *arena, struct chain *chain, LLVMValueRef link, bool is_start) {
     if (is_choice(link)) {
         for (unsigned i = first_alternative(link); i < operand_count(link); i++)
@@ -69,7 +83,7 @@ static void sort_link(struct arena *arena, struct chain *chain, LLVMValueRef lin
     }
     for_each_user (user, link)
         if (is_link(chain, user) ? first_alternative(user) && operand(user, 0) == link
-                                 : user != chain->store)
+                                 : user != chain->store && !is_dead_phi(arena, user))
             push(arena, chain->reads, user);
 }
 

@@ -372,3 +372,19 @@ TRIAL(right_operand_reaches_another_local) {
     }
     return all;
 }
+
+TRIAL(product_through_a_jump_into_a_loop) {
+    int sign = 1;
+    foreach (i, 0, n) {
+        int fuel = in[i] % 3;
+        for (int k = 0; k < n % 3; k++) {
+            if (fuel-- > 0) goto spin;
+            sign *= -1;
+        }
+        sign *= -1;
+    spin:
+        if (fuel-- > 0) goto spin;
+        out[i] = fuel;
+    }
+    return sign;
+}
