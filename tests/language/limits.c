@@ -83,10 +83,8 @@ TRIAL(repeated_store_after_many_others) {
 }
 
 #define STIR(k) colour = (colour * 3 + (colour >> 3 ^ k)) ^ colour << 2;
-#define STIR_FOR_LONG                                                                              \
-    FIFTY(STIR, 1)                                                                                 \
-    FIFTY(STIR, 2) FIFTY(STIR, 3) FIFTY(STIR, 4) FIFTY(STIR, 5) FIFTY(STIR, 6) FIFTY(STIR, 7)      \
-        FIFTY(STIR, 8)
+#define STIR_FOR_A_WHILE FIFTY(STIR, 1) FIFTY(STIR, 2) FIFTY(STIR, 3) FIFTY(STIR, 4)
+#define STIR_FOR_LONG STIR_FOR_A_WHILE STIR_FOR_A_WHILE
 
 /* These two are too large to be inlined in several places. */
 static void plot_one(int *canvas, int at, unsigned colour) {
