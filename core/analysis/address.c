@@ -303,7 +303,7 @@ static void expand(struct expansion *expansion, LLVMValueRef value, bool is_unsi
     add_term(reader->arena, sum, term, scale);
 }
 
-polynomial read_integer(struct address_reader *reader, LLVMValueRef value) {
+polynomial read_polynomial(struct address_reader *reader, LLVMValueRef value) {
     polynomial sum = {0};
     expand(&(struct expansion){reader, 0, false}, value, false, 1, &sum);
     return sum;

@@ -75,7 +75,8 @@ struct address_reader {
 /* Whether the value is the same each time round the loop, if the memory that it reads is. */
 bool is_steady(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value);
 struct address read_address(struct address_reader *reader, LLVMValueRef pointer);
-polynomial read_integer(struct address_reader *reader, LLVMValueRef value);
+/* Of an integer, read as signed. A constant is one of the terms. */
+polynomial read_polynomial(struct address_reader *reader, LLVMValueRef value);
 /* Whether they may be two copies of one expression. Where it branches or calls, nothing proves it.
  */
 bool may_be_twins(LLVMValueRef a, LLVMValueRef b);

@@ -41,8 +41,8 @@ static struct term without_factor(struct term term, unsigned position) {
 static bool add_sweep(struct prover *prover, struct reach *reach, struct term rest,
                       const struct induction *counter) {
     struct arena *arena = prover->reader.arena;
-    polynomial first = read_integer(&prover->reader, counter->first),
-               last = read_integer(&prover->reader, counter->limit), factor = {&rest, 1, 0};
+    polynomial first = read_polynomial(&prover->reader, counter->first),
+               last = read_polynomial(&prover->reader, counter->limit), factor = {&rest, 1, 0};
     add_constant(arena, &last, counter->limit_offset);
     bool rises = (counter->step > 0) == (rest.scale > 0);
     return add_product(arena, &reach->low, factor, rises ? first : last, 1) &&
@@ -157,7 +157,7 @@ static polynomial amount_of(struct prover *prover, LLVMValueRef advance, LLVMVal
         add_constant(arena, &next.terms, next.offset);
         return next.terms;
     }
-    polynomial amount = read_integer(&prover->reader, advance);
+    polynomial amount = read_polynomial(&prover->reader, advance);
     add_term(arena, &amount, (struct term){1, 1, {{link, false}}}, -1);
     return amount;
 }
