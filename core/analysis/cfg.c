@@ -1,6 +1,7 @@
 /* Dominators follow Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". Nothing
  * here recurses: a long function has a deep dominator tree. */
 #include "analysis/cfg.h"
+#include "support/flow.h"
 
 struct visit {
     struct node *node;
@@ -245,4 +246,21 @@ bool may_come_before(const struct cfg *cfg, LLVMValueRef first, LLVMValueRef sec
     if (a != b) return a->order < b->order;
     while (first && first != second) first = LLVMGetNextInstruction(first);
     return first;
+}
+
+unsigned innermost_length(const struct cfg *cfg, const struct loop *loop) {
+    unsigned length = 0;
+    for (unsigned order = loop->header->order; order < loop->end; order++) {
+        if (cfg->nodes.at[order]->loop != loop) return 0;
+        for_each_in_block (inst, cfg->nodes.at[order]->block)
+            length += !LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst);
+    }
+    return length;
+}
+
+void hint_at_loop(struct unit *unit, const struct loop *loop, const char *name,
+                  LLVMValueRef value) {
+    for_each (source, loop->header->predecessors)
+        if (loop_holds(loop, *source))
+            set_loop_hint(unit, LLVMGetBasicBlockTerminator((*source)->block), name, value);
 }

@@ -83,6 +83,10 @@ const struct node *certain_follower(const struct node *top, unsigned order);
 /* Whether each run of the function comes here, and only once. */
 bool always_runs(const struct node *node);
 
+/* Its instructions, without phis and casts; 0 if it holds another loop. */
+unsigned innermost_length(const struct cfg *cfg, const struct loop *loop);
+/* Sets one of LLVM's hints. `value` may be null. */
+void hint_at_loop(struct unit *unit, const struct loop *loop, const char *name, LLVMValueRef value);
 const struct loop *outermost_loop(const struct node *node);
 /* False only if, in one run of the function, `first` never runs before `second` does. */
 bool may_come_before(const struct cfg *cfg, LLVMValueRef first, LLVMValueRef second);

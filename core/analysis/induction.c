@@ -57,3 +57,15 @@ bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction 
             induction->is_only_exit &= loop_holds(header->loop, *successor);
     return true;
 }
+
+uint64_t constant_rounds(const struct cfg *cfg, const struct loop *loop) {
+    for_each_phi (phi, loop->header->block) {
+        struct induction counter;
+        int64_t first, limit;
+        if (read_induction(cfg, phi, &counter) && counter.is_only_exit && bits_of(phi) >= 32 &&
+            is_const_int(counter.first, &first) && is_const_int(counter.limit, &limit) &&
+            first == (int32_t)first && limit == (int32_t)limit)
+            return MAX((limit + counter.limit_offset - first) / counter.step + 1, 0);
+    }
+    return 0;
+}

@@ -22,6 +22,9 @@ bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first
 /* The same, for one that the header tests. */
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);
 
+/* 0 unless a counter with constant bounds is all that ends the loop. */
+uint64_t constant_rounds(const struct cfg *cfg, const struct loop *loop);
+
 /* What an integer comparison by order says when it is `truth`. */
 struct ordering {
     LLVMValueRef small, large;

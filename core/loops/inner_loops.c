@@ -3,8 +3,12 @@
  * It must wait until the body is ready for lanes, since an unrolled store is no longer one
  * statement. LLVM's passes see one lane, so they may not run where lanes share memory on purpose,
  * or where the source can tell at which point they rejoin. */
+#include "analysis/address.h"
+#include "analysis/induction.h"
 #include "loops/foreach.h"
 #include "normalise/normalise.h"
+
+#include <stdlib.h>
 
 bool may_optimise_inner_loops(const struct foreach *loop) {
     /* LLVM's analysis of each loop looks at all those before it. */
@@ -14,9 +18,55 @@ bool may_optimise_inner_loops(const struct foreach *loop) {
     return (count || loop->has_scopes) && count <= MOST_LOOPS;
 }
 
+static bool is_short(const struct cfg *cfg, const struct loop *loop, uint64_t *total) {
+    enum { LARGEST_UNROLLED_BODY = 1000 };
+    uint64_t added = innermost_length(cfg, loop) * constant_rounds(cfg, loop);
+    if (!added || *total + added > LARGEST_UNROLLED_BODY) return false;
+    *total += added;
+    return true;
+}
+
+/* Whether the loop goes through a record that is each lane's own, or through a small local. */
+static bool visits_fields(const struct shapes *shapes, const struct loop *loop) {
+    enum { LARGEST_RECORD = 128 };
+    for (unsigned order = loop->header->order; order < loop->end; order++)
+        for_each_in_block (inst, shapes->cfg->nodes.at[order]->block) {
+            if (!is_plain_access(inst) || is_steady(shapes->cfg, loop, address_of(inst))) continue;
+            const struct local *local = local_at(shapes, address_of(inst));
+            uint64_t bytes =
+                local ? local->bytes : llabs(shape_of(shapes, address_of(inst)).stride);
+            if (bytes > accessed_bytes(shapes->unit, inst) && bytes <= LARGEST_RECORD) return true;
+        }
+    return false;
+}
+
+/* LLVM's own limit does not count the gathers and the locals that unrolling saves. */
+static bool mark_loops_over_fields(struct unit *unit, const struct foreach *loop) {
+    struct arena scratch = {0};
+    const struct cfg *cfg = analyse_cfg(&scratch, loop->body);
+    const struct shapes *shapes = NULL;
+    uint64_t total = count_instructions(loop->body);
+    bool marks = false;
+    for_each (inner, cfg->loops) {
+        if (!is_short(cfg, *inner, &total)) continue;
+        if (!shapes) shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+        if (!visits_fields(shapes, node_of_block(shapes->cfg, (*inner)->header->block)->loop))
+            continue;
+        hint_at_loop(unit, *inner, "llvm.loop.unroll.full", NULL);
+        marks = true;
+    }
+    arena_free(&scratch);
+    return marks;
+}
+
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
+    enum { DEEPEST_NEST = 3 };
     if (!may_optimise_inner_loops(loop)) return;
-    run_function_passes(unit, loop->body,
-                        "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
-    tidy_function(unit, loop->body);
+    unsigned depth = 0;
+    do {
+        run_function_passes(
+            unit, loop->body,
+            "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
+        tidy_function(unit, loop->body);
+    } while (++depth < DEEPEST_NEST && mark_loops_over_fields(unit, loop));
 }

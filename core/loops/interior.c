@@ -2,18 +2,13 @@
  * turn plain loads into gathers, although nearly every step takes them the same way. So whole steps
  * get a copy of the body in which they are decided, and a scalar test of the step's first and last
  * index says whether that holds. The other steps take the body as it is. */
+#include "analysis/usual.h"
 #include "loops/test.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
 
 /* Each round can make more values linear, as the inner half of a clamp does for the outer. */
-enum {
-    ROUNDS = 3,
-    DEEPEST = 8,
-    MOST_ASSUMPTIONS = 48,
-    SHORTEST_INTERIOR = 64,
-    LARGEST_FACTOR = 1 << 12
-};
+enum { ROUNDS = 3, DEEPEST = 8, MOST_ASSUMPTIONS = 48, LARGEST_FACTOR = 1 << 12 };
 
 /* Values of 64 bits are tested to lie within this many, so that no interval overflows. */
 enum { TRUSTED_BITS = 40 };
@@ -170,42 +165,15 @@ static void assume_comparison(struct specialiser *specialiser, LLVMValueRef comp
     decide(specialiser, comparison, const_bool(specialiser->sharing->unit, truth));
 }
 
-static void assume(struct specialiser *specialiser, LLVMValueRef condition, bool truth,
-                   unsigned depth) {
-    LLVMOpcode opcode = opcode_of(condition);
-    if (!depth || !opcode || kind_of(condition) != LLVMIntegerTypeKind) return;
-    if (opcode == LLVMICmp) {
-        assume_comparison(specialiser, condition, truth);
-    } else if (opcode == LLVMXor && LLVMIsConstant(operand(condition, 1))) {
-        assume(specialiser, operand(condition, 0), truth == LLVMIsNull(operand(condition, 1)),
-               depth - 1);
-    } else if (opcode == (truth ? LLVMAnd : LLVMOr) ||
-               (opcode == LLVMSelect &&
-                operand(condition, 1 + truth) == const_bool(specialiser->sharing->unit, !truth))) {
-        assume(specialiser, operand(condition, 0), truth, depth - 1);
-        assume(specialiser, operand(condition, opcode == LLVMSelect ? 2 - truth : 1), truth,
-               depth - 1);
-    }
+static void assume(struct specialiser *specialiser, outcome_list outcomes) {
+    for_each (usual, outcomes) assume_comparison(specialiser, usual->comparison, usual->truth);
 }
 
-static bool uses(LLVMValueRef user, LLVMValueRef value) {
-    for (unsigned i = 0; LLVMIsAInstruction(user) && i < operand_count(user); i++)
-        if (operand(user, i) == value) return true;
-    return false;
-}
-
-/* The usual arm keeps the compared value, is the one that varies, or adds to the other. */
 static void examine_select(struct specialiser *specialiser, LLVMValueRef select) {
     const struct shapes *shapes = specialiser->sharing->shapes;
-    unsigned merit[2];
-    for (unsigned arm = 0; arm < 2; arm++) {
-        LLVMValueRef value = operand(select, 1 + arm), other = operand(select, 2 - arm);
-        merit[arm] = is_uniform(shape_of(shapes, value)) ? 0
-                     : uses(operand(select, 0), value)   ? 3
-                                                         : 1 + uses(value, other);
-    }
-    if (merit[0] != merit[1] && LLVMTypeOf(select) != int_type(shapes->unit, 1))
-        assume(specialiser, operand(select, 0), merit[0] > merit[1], DEEPEST);
+    bool varies[] = {!is_uniform(shape_of(shapes, operand(select, 1))),
+                     !is_uniform(shape_of(shapes, operand(select, 2)))};
+    assume(specialiser, usual_for_select(shapes->arena, select, varies));
 }
 
 static void examine_extreme(struct specialiser *specialiser, LLVMValueRef call,
@@ -219,21 +187,11 @@ static void examine_extreme(struct specialiser *specialiser, LLVMValueRef call,
         decide(specialiser, call, value);
 }
 
-static bool adds(LLVMValueRef sum, LLVMValueRef addend, unsigned depth) {
-    LLVMOpcode opcode = opcode_of(sum);
-    if (sum == addend || !depth || (opcode != LLVMAdd && opcode != LLVMSub)) return sum == addend;
-    return adds(operand(sum, 0), addend, depth - 1) ||
-           (opcode == LLVMAdd && adds(operand(sum, 1), addend, depth - 1));
-}
-
 /* As in "(x + 1) % w" and "(x + w - 1) % w". */
 static void examine_remainder(struct specialiser *specialiser, LLVMValueRef inst) {
     LLVMValueRef value = operand(inst, 0), modulus = operand(inst, 1);
     struct test *test = specialiser->test;
-    int64_t constant = 0;
-    bool is_constant = is_const_int(modulus, &constant);
-    if (!is_invariant(specialiser->sharing, modulus) ||
-        (is_constant && constant < 16L * SHORTEST_INTERIOR) ||
+    if (!is_invariant(specialiser->sharing, modulus) || !may_wrap_at_edge(inst) ||
         !can_compare(specialiser, inst, value, modulus))
         return;
     /* An index that is only taken modulo something small would never be inside. */
@@ -241,16 +199,11 @@ static void examine_remainder(struct specialiser *specialiser, LLVMValueRef inst
     resume_test(test, specialiser->sharing);
     struct interval range = exact_interval(specialiser, value, opcode_of(inst) == LLVMURem),
                     period = exact_interval(specialiser, modulus, opcode_of(inst) == LLVMURem);
-    bool is_shifted = adds(value, modulus, 3);
-    LLVMValueRef start = is_shifted ? period.high : number(test, 0);
+    LLVMValueRef start = is_shifted_remainder(inst) ? period.high : number(test, 0);
     fail_if(test, binary(test, LLVMOr, less(test, range.low, start),
                          less(test, binary(test, LLVMAdd, start, period.low),
                               binary(test, LLVMAdd, range.high, number(test, 1)))));
-    build_before(test->sharing->unit, inst);
-    decide(specialiser, inst,
-           is_shifted ? (opcode_of(inst) == LLVMURem ? LLVMBuildNUWSub : LLVMBuildNSWSub)(
-                            test->sharing->unit->builder, value, modulus, "")
-                      : value);
+    decide(specialiser, inst, build_unwrapped(test->sharing->unit, inst));
 }
 
 /* Mirrors interval_of. */
@@ -283,25 +236,10 @@ static void examine_extension(struct specialiser *specialiser, LLVMValueRef inst
     decide(specialiser, inst, build_in_64_bits(sharing, narrow));
 }
 
-static unsigned work_under(const struct cfg *cfg, const struct node *arm) {
-    unsigned work = 0;
-    for (unsigned order = arm->order;
-         arm->predecessors.count == 1 && order < arm->subtree_end && work < SHORTEST_INTERIOR;
-         order++)
-        for_each_in_block (inst, cfg->nodes.at[order]->block) work += !LLVMIsATerminatorInst(inst);
-    return work;
-}
-
-/* The usual arm does much more than the other. */
 static void examine_branch(struct specialiser *specialiser, const struct node *node) {
     const struct shapes *shapes = specialiser->sharing->shapes;
-    if (!shapes->blocks[node->order].branch_diverges) return;
-    for_each (arm, node->successors)
-        if (node->loop && !loop_holds(node->loop, *arm)) return;
-    unsigned first = work_under(shapes->cfg, node->successors.at[0]),
-             second = work_under(shapes->cfg, node->successors.at[1]);
-    if (first > 2 * second || second > 2 * first)
-        assume(specialiser, branch_condition(node), first > second, DEEPEST);
+    if (shapes->blocks[node->order].branch_diverges)
+        assume(specialiser, usual_for_branch(shapes->arena, shapes->cfg, node));
 }
 
 static void examine(struct specialiser *specialiser) {

@@ -137,6 +137,7 @@ static void narrow(struct narrower *narrower, LLVMValueRef inst) {
 }
 
 void narrow_arithmetic(struct unit *unit, LLVMValueRef function) {
+    restore_clamps(unit, function);
     struct arena scratch = {0};
     struct narrower narrower = {unit, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
     const struct cfg *cfg = analyse_cfg(&scratch, function);

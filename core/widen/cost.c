@@ -95,6 +95,24 @@ static uint64_t note_block(const struct shapes *shapes, const struct node *node,
     return total;
 }
 
+static unsigned most_live_in(const struct shapes *shapes, LLVMBasicBlockRef block) {
+    struct arena scratch = {0};
+    struct map is_live = {.arena = &scratch};
+    unsigned live = 0, most = 0;
+    for (LLVMValueRef inst = LLVMGetLastInstruction(block); inst && !LLVMIsAPHINode(inst);
+         inst = LLVMGetPreviousInstruction(inst)) {
+        live -= map_get(&is_live, inst) != NULL;
+        for (unsigned i = 0; i < operand_count(inst); i++) {
+            LLVMValueRef value = operand(inst, i);
+            live += LLVMIsAInstruction(value) && block_of(value) == block &&
+                    shape_of(shapes, value).kind == SHAPE_VARYING && map_add(&is_live, value);
+        }
+        most = MAX(most, live);
+    }
+    arena_free(&scratch);
+    return most;
+}
+
 static struct hot_loop describe_loop(const struct shapes *shapes, const struct loop *loop) {
     enum { LITTLE_ELSE = 32 };
     /* A divergent loop also carries its mask, and what its lanes leave with. */
@@ -130,6 +148,8 @@ struct profile profile_body(const struct shapes *shapes) {
         uint64_t cost = note_block(
             shapes, *node, weights[(*node)->order] = weight_of(shapes, *node, weights), &profile);
         profile.weighted += cost;
+        unsigned live = cost ? most_live_in(shapes, (*node)->block) : 0;
+        profile.most_live = MAX(profile.most_live, live);
         if (!has_entry_lanes(shapes, *node)) profile.under_condition += cost;
         if ((*node)->loop) loop_costs[(*node)->loop->number] += cost;
     }

@@ -15,6 +15,8 @@ struct profile {
     /* The lanes that look-ups in registers want. */
     unsigned table_lanes;
     uint64_t private_bytes;
+    /* The most vectors that one block makes, and still needs at one point. */
+    unsigned most_live;
     bool has_divergent_loop, has_variant_call, has_compression, has_window, has_clamped_access,
         has_strided_access, has_dynamic_locals;
 

@@ -81,6 +81,11 @@ static void consider(struct bundle *bundle, LLVMValueRef load) {
     push(w->arena, bundle->loads, load);
 }
 
+static bool is_private_store(const struct shapes *shapes, LLVMValueRef inst) {
+    const struct local *local = is_plain_access(inst) ? local_at(shapes, address_of(inst)) : NULL;
+    return local && local->granule;
+}
+
 static void collect(struct bundle *bundle, LLVMValueRef first) {
     enum { FARTHEST = 256 };
     struct widener *w = bundle->w;
@@ -88,7 +93,7 @@ static void collect(struct bundle *bundle, LLVMValueRef first) {
     LLVMValueRef inst = first, pointer = underlying_pointer(address_of(first));
     for (unsigned step = 0; step < FARTHEST && bundle->loads.count < MOST_TOGETHER; step++) {
         inst = LLVMGetNextInstruction(inst);
-        if (!inst || has_side_effects(inst)) break;
+        if (!inst || (has_side_effects(inst) && !is_private_store(w->shapes, inst))) break;
         if (LLVMIsALoadInst(inst) && !map_get(&w->wides, inst) &&
             (bundle->tries_window || underlying_pointer(address_of(inst)) == pointer) &&
             is_scattered(w->shapes, inst) && !is_grouped(w, inst) &&

@@ -63,6 +63,8 @@ static struct breadth wanted_breadth(const struct unit *unit, const struct profi
     if (hot->chases_memory)
         return (struct breadth){MAX_LANES / lanes, "to overlap many dependent loads"};
     if (hot->mostly_gathers) return (struct breadth){1, "since gathers set the pace"};
+    if (!hot->exists && profile->most_live > unit->isa->register_count)
+        return (struct breadth){1, "since its values fill the registers already"};
     if (hot->divides) return (struct breadth){2, "since division sets the pace"};
     if (profile->has_window) return (struct breadth){3, "to overlap the tests of its gathers"};
     if (profile->has_compression)

@@ -24,7 +24,8 @@ bool is_repeating_load(const struct shapes *shapes, LLVMValueRef load) {
            places.scale == (int64_t)accessed_bytes(shapes->unit, load);
 }
 
-static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row) {
+static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row,
+                             LLVMValueRef mask) {
     struct unit *unit = w->unit;
     LLVMBuilderRef builder = unit->builder;
     struct scattered places = read_scattered(w, address_of(load), row);
@@ -43,8 +44,14 @@ static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row)
         LLVMBuildAnd(builder, is_aligned,
                      LLVMBuildICmp(builder, LLVMIntSGE, signs, LLVMConstNull(type), ""), ""),
         LIKELY);
-    struct transfer transfer = transfer_for(w, load, NULL), few = transfer;
-    few.lanes = lanes / run;
+    struct transfer transfer = transfer_for(w, load, mask), few = transfer;
+    /* An element is wanted if any lane of its run is on. */
+    while (few.lanes > lanes / run) {
+        few.lanes /= 2;
+        if (mask)
+            few.mask = LLVMBuildOr(builder, build_slice(unit, few.mask, few.lanes, 0, 2),
+                                   build_slice(unit, few.mask, few.lanes, 1, 2), "");
+    }
     LLVMValueRef elements = load_contiguous(
         unit, &few,
         address_at(unit, places, LLVMBuildUDiv(builder, start, const_int(type, length), "")));
@@ -58,9 +65,9 @@ static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row)
 }
 
 bool widen_repeating_load(struct widener *w, LLVMValueRef load) {
-    if (w->mask.rows[0] || !is_repeating_load(w->shapes, load)) return false;
+    if (!is_repeating_load(w->shapes, load)) return false;
     struct wide wide = define(w, load);
     for (unsigned row = 0; row < row_count(w, wide.shape); row++)
-        wide.rows[row].vector = load_row(w, load, row);
+        wide.rows[row].vector = load_row(w, load, row, mask_for(w, wide.shape, row));
     return true;
 }

@@ -25,6 +25,24 @@ TRIAL(narrow_ranges) {
     return 0;
 }
 
+static unsigned char to_byte(int x) { return x < 0 ? 0 : x > 255 ? 255 : x; }
+static short to_short(int x) { return x >= 32767 ? 32767 : x <= -32768 ? -32768 : x; }
+
+/* The last three only resemble clamps. */
+TRIAL(narrowing_clamps) {
+    foreach (i, 0, n) {
+        int x = in[i] * 9 - 300;
+        unsigned char above = x > 199 ? 200 : x, below = x <= 3 ? 3 : x;
+        unsigned char jumps = x < 0 ? 7 : x > 255 ? 255 : x;
+        unsigned char crossed = x < 90 ? 90 : x > 20 ? 20 : x;
+        unsigned char other = x < 0 ? 0 : in[i] > 50 ? 50 : in[i];
+        out[i] = to_byte(x) + 256 * to_short(x * 200);
+        out[i + 400] = above + 256 * below;
+        out[i + 800] = jumps + 256 * crossed + 65536 * other;
+    }
+    return 0;
+}
+
 TRIAL(sums_of_products) {
     unsigned char p[ROOM];
     short words[ROOM];

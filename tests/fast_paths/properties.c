@@ -119,6 +119,38 @@ __spmd void unlikely(const float *in, float *out) {
     }
 }
 
+static uint8_t saturate(int x) { return x < 0 ? 0 : x > 255 ? 255 : x; }
+
+// CHECK-LABEL: {{^}}saturating.lockstep
+// CHECK-NOT: vpcmpgtd
+// CHECK: vpackuswb
+// CHECK-NOT: vpcmpgtd
+__spmd void saturating(const int *in, uint8_t *out) {
+    foreach (i, 0, 1024) out[i] = saturate(in[i]);
+}
+
+// CHECK-LABEL: {{^}}records.lockstep
+// CHECK-NOT: vinsertps
+__spmd void records(const float (*a)[16], float (*out)[16]) {
+    foreach (i, 0, 1024) {
+        float square[16];
+        for (int row = 0; row < 4; row++)
+            for (int column = 0; column < 4; column++) {
+                float sum = 0;
+                for (int k = 0; k < 4; k++) sum += a[i][4 * row + k] * a[i][4 * k + column];
+                square[4 * row + column] = sum;
+            }
+        for (int k = 0; k < 16; k++) out[i][k] = square[k];
+    }
+}
+
+// A step that is not whole loads its few elements at once too.
+// CHECK-LABEL: {{^}}halves.lockstep
+// CHECK: vmaskmovps ({{.*}}), %xmm
+__spmd void halves(int n, const float *in, float *out) {
+    foreach (i, 0, n) out[i] = in[i / 2];
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

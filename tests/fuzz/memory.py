@@ -77,7 +77,8 @@ def new_loop(scope: Scope, chance_of_2d: float) -> Loop:
                 " if (i < n)",
             ]
         )
-        index = variable("i", I32, is_writable=False)
+        # Its value is i. But an array that lanes index by i itself would be the whole gang's.
+        index = variable("(i ^ i >> 30)", I32, is_writable=False)
         return Loop(head, "i", [index], False, False, ("0", "i"), is_by_hand=True)
     is_parallel = scope.chance(0.1)
     macro = "parallel_foreach" if is_parallel else "foreach"

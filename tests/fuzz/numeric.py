@@ -178,6 +178,25 @@ def gathered_fields(scope: Scope, loop: Loop) -> Source:
     return lambda: as_number(*scope.pick(forms))
 
 
+def record_loops(scope: Scope, loop: Loop) -> Source:
+    """Loops of constant length over a record's fields, whose results go to a local array."""
+    side, sums = scope.pick([2, 3, 4, 5]), scope.name("sums")
+    name = loop.array(scope, "IN", U32, f"n * {side * side}")
+    record = f"({name} + {loop.at} * {side * side})"
+    loop.first.append(
+        f"""uint32_t {sums}[{side}][{side}];
+        for (int row = 0; row < {side}; row++)
+            for (int column = 0; column < {side}; column++) {{
+                {sums}[row][column] = 0;
+                for (int k = 0; k < {side}; k++)
+                    {sums}[row][column] += {record}[row * {side} + k] * {record}[k * {side} + column];
+            }}"""
+    )
+    return lambda: as_number(
+        f"(uint16_t){sums}[{scope.number(0, side - 1)}][{scope.number(0, side - 1)}]", U16
+    )
+
+
 def flat_index(scope: Scope, loop: Loop) -> Source:
     type, index = scope.pick(ELEMENTS), scope.pick([I32, I32, U32, U64])
     name, y, x = loop.array(scope, "IN", type, "n + width + 1"), scope.name("y"), scope.name("x")
@@ -215,7 +234,7 @@ def random_walk(scope: Scope, loop: Loop) -> Source:
 
 def numeric_body(scope: Scope, loop: Loop) -> Node:
     makers = {channels: 5, window: 4, resampled: 2, dot_product: 2, search: 1}
-    makers |= {own_row: 2, gathered_fields: 3, flat_index: 1, random_walk: 2}
+    makers |= {own_row: 2, gathered_fields: 3, record_loops: 1, flat_index: 1, random_walk: 2}
     sources = [scope.pick_maker(makers)(scope, loop) for _ in range(scope.number(1, 2))]
     type, parts = scope.pick(ELEMENTS), scope.pick([1, 1, 1, 1, 2, 3, 4])
     name = loop.array(scope, "OUT", type, f"n * {parts}")
