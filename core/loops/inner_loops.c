@@ -59,9 +59,44 @@ static bool mark_loops_over_fields(struct unit *unit, const struct foreach *loop
     return marks;
 }
 
+static bool is_exact_sum(const struct shapes *shapes, LLVMValueRef value) {
+    return (opcode_of(value) == LLVMAdd || opcode_of(value) == LLVMSub) && LLVMGetNSW(value) &&
+           shape_of(shapes, value).kind == SHAPE_LINEAR;
+}
+
+static LLVMValueRef build_wide_sum(const struct shapes *shapes, LLVMValueRef value,
+                                   LLVMTypeRef type, unsigned depth) {
+    LLVMBuilderRef builder = shapes->unit->builder;
+    if (!depth || !is_exact_sum(shapes, value)) return LLVMBuildSExt(builder, value, type, "");
+    LLVMValueRef left = build_wide_sum(shapes, operand(value, 0), type, depth - 1),
+                 right = build_wide_sum(shapes, operand(value, 1), type, depth - 1);
+    return (opcode_of(value) == LLVMAdd ? LLVMBuildNSWAdd : LLVMBuildNSWSub)(builder, left, right, "");
+}
+
+/* LLVM regroups sums to hoist their invariant parts, and then forgets that they cannot overflow.
+ * Each access would have to test that its lanes are still adjacent, unless its sum has 64 bits. */
+static void widen_index_sums(struct unit *unit, const struct foreach *loop) {
+    enum { DEEPEST_SUM = 4 };
+    if (!count_loops(loop->body)) return;
+    struct arena scratch = {0};
+    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    value_list extensions = {0}, sums = {0};
+    for_each_instruction (inst, loop->body) {
+        if (!LLVMIsASExtInst(inst) || bits_of(inst) != 64 || !node_of(shapes->cfg, inst)->loop ||
+            shape_of(shapes, inst).kind != SHAPE_LINEAR || !is_exact_sum(shapes, operand(inst, 0)))
+            continue;
+        build_before(unit, inst);
+        push(&scratch, extensions, inst);
+        push(&scratch, sums, build_wide_sum(shapes, operand(inst, 0), LLVMTypeOf(inst), DEEPEST_SUM));
+    }
+    for (unsigned i = 0; i < sums.count; i++) replace_instruction(extensions.at[i], sums.at[i]);
+    arena_free(&scratch);
+}
+
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
     enum { DEEPEST_NEST = 3 };
     if (!may_optimise_inner_loops(loop)) return;
+    widen_index_sums(unit, loop);
     unsigned depth = 0;
     do {
         run_function_passes(

@@ -91,7 +91,20 @@ static LLVMValueRef base_of_result(struct linear *linear, LLVMValueRef inst) {
     }
 }
 
+/* All rows then need one register for their addresses, in an inner loop too. */
+static bool follows_first_row(const struct widener *w, LLVMValueRef inst) {
+    return w->instance->has_rows_in_line && LLVMIsAGetElementPtrInst(inst) &&
+           shape_of(w->shapes, inst).kind == SHAPE_LINEAR &&
+           is_uniform(shape_of(w->shapes, underlying_pointer(inst))) && row_of(w, inst, 0).scalar;
+}
+
 void widen_linear(struct widener *w, LLVMValueRef inst, struct row *result, unsigned row) {
+    if (row && follows_first_row(w, inst)) {
+        uint64_t bytes = (uint64_t)shape_of(w->shapes, inst).stride * row * w->gang.lanes;
+        result->scalar =
+            build_offset(w->unit, row_of(w, inst, 0).scalar, const_i64(w->unit, (int64_t)bytes));
+        return;
+    }
     for (unsigned i = 0; i < operand_count(inst); i++)
         if (!row_of(w, operand(inst, i), row).scalar) return;
     struct linear linear = {w, row, NULL};

@@ -151,6 +151,18 @@ __spmd void halves(int n, const float *in, float *out) {
     foreach (i, 0, n) out[i] = in[i / 2];
 }
 
+// Hoisting the invariant part of an index must not lose the fact that its lanes are adjacent.
+// CHECK-LABEL: {{^}}planes.lockstep
+// CHECK-NOT: vpextrd
+__spmd void planes(int n, int count, const float *in, float *out) {
+    foreach (i, 0, n) {
+        float sum = 0;
+        for (int plane = 0; plane < count; plane++)
+            for (int k = 0; k < 3; k++) sum += in[plane * n + i + k];
+        out[i] = sum;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;
