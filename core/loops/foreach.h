@@ -69,6 +69,19 @@ enum {
     TEST_PARAMETERS
 };
 
+/* A constant, or else one of the body's parameters. */
+struct row_term {
+    LLVMValueRef constant;
+    int parameter;
+};
+
+/* The interior body takes (index + offset) / length as BODY_X1. It is right only while that sum is
+ * a signed number from 0 up, and the length is above 0. */
+struct flat_rows {
+    bool exist;
+    struct row_term offset, length;
+};
+
 struct foreach {
     LLVMValueRef call, body;
     /* The body as it was written, which takes plain pointers to the carried locals. */
@@ -116,6 +129,7 @@ struct foreach {
     /* Null, or a simpler body for steps away from the edges, and the test that a step is not one.
      */
     LLVMValueRef interior_body, edge_test;
+    struct flat_rows flat_rows;
 };
 
 static inline bool is_parallel(const struct foreach *loop) {
@@ -189,6 +203,7 @@ void optimise_inner_loops(struct unit *unit, const struct foreach *loop);
 void cancel_quotients(struct unit *unit, const struct foreach *loop);
 void write_shifts_as_strides(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
+bool keep_to_one_row(struct unit *unit, const struct foreach *inner, struct flat_rows *rows);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */

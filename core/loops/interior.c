@@ -280,6 +280,8 @@ void specialise_interior(struct unit *unit, struct foreach *loop) {
     unsigned kind = metadata_kind(unit, "lockstep.early");
     mark_early_work(unit, &scratch, loop->body, kind);
     inner.body = clone_function(unit, loop->body, NULL);
+    bool has_rows = keep_to_one_row(unit, &inner, &loop->flat_rows);
+    if (has_rows) tidy_function(unit, inner.body);
     for (unsigned round = 0; round < ROUNDS; round++) {
         struct sharing *sharing = new_array(&scratch, struct sharing, 1);
         *sharing = (struct sharing){unit,
@@ -289,6 +291,7 @@ void specialise_interior(struct unit *unit, struct foreach *loop) {
                                     .invariance = {.arena = &scratch},
                                     .early_kind = kind};
         struct specialiser specialiser = {sharing, &test, .is_decided = {.arena = &scratch}};
+        if (has_rows) resume_test(&test, sharing);
         examine(&specialiser);
         if (!specialiser.decided.count) break;
         for_each (decided, specialiser.decided)

@@ -3,6 +3,8 @@
  * SIMD"). Loads are done at the first of their group, and stores at the last. */
 #include "widen/memory.h"
 
+#include <stdlib.h>
+
 enum { LARGEST_FACTOR = 8 };
 
 struct group {
@@ -27,7 +29,8 @@ unsigned interleaving_factor(const struct shapes *shapes, LLVMValueRef inst) {
         return 0;
     const struct local *local = local_at(shapes, address_of(inst));
     struct shape shape = shape_of(shapes, address_of(inst));
-    int64_t bytes = (int64_t)accessed_bytes(shapes->unit, inst), factor = shape.stride / bytes;
+    int64_t bytes = (int64_t)accessed_bytes(shapes->unit, inst),
+            factor = llabs(shape.stride / bytes);
     bool is_strided = shape.kind == SHAPE_LINEAR && shape.stride % bytes == 0 && factor >= 2 &&
                       factor <= LARGEST_FACTOR;
     return is_strided && !(local && local->granule) ? factor : 0;
@@ -132,10 +135,22 @@ static int place_of(const struct group *group, LLVMValueRef access) {
     return place;
 }
 
+static bool runs_backwards(const struct widener *w, const struct group *group) {
+    return shape_of(w->shapes, address_of(group->first)).stride < 0;
+}
+
+/* From the order of the lanes to that of their places, or back. */
+static LLVMValueRef in_other_order(const struct widener *w, const struct group *group,
+                                   LLVMValueRef vector) {
+    return runs_backwards(w, group) ? build_reversed(w->unit, vector) : vector;
+}
+
 static LLVMValueRef start_of(struct widener *w, const struct group *group, LLVMValueRef access,
                              unsigned row) {
+    int64_t before = place_of(group, access);
+    if (runs_backwards(w, group)) before += (int64_t)group->factor * (w->gang.lanes - 1);
     return build_offset(w->unit, scalar_of(w, address_of(access), row),
-                        const_i64(w->unit, -group->bytes * place_of(group, access)));
+                        const_i64(w->unit, -group->bytes * before));
 }
 
 /* Repeats each lane's bit for its members' places, and leaves the gaps off. */
@@ -204,8 +219,10 @@ static void store_stretch(struct widener *w, const struct group *group, struct t
     for (unsigned i = 0; i < group->factor; i++)
         fields[i] =
             group->members[i]
-                ? LLVMBuildBitCast(unit->builder, vector_of(w, operand(group->members[i], 0), row),
-                                   type, "")
+                ? LLVMBuildBitCast(
+                      unit->builder,
+                      in_other_order(w, group, vector_of(w, operand(group->members[i], 0), row)),
+                      type, "")
                 : LLVMGetPoison(type);
     if (!transfer.mask && group->count == group->factor &&
         can_transpose(unit, &transfer, group->factor)) {
@@ -244,6 +261,7 @@ void widen_grouped_access(struct widener *w, LLVMValueRef access) {
     for (unsigned row = 0; row < row_count(w, shape); row++) {
         struct transfer transfer = transfer_for(w, access, mask_for(w, shape, row));
         transfer.source = NULL;
+        transfer.mask = in_other_order(w, group, transfer.mask);
         if (group->is_store) {
             if (access == group->last)
                 store_stretch(w, group, transfer, start_of(w, group, access, row), row);
@@ -251,7 +269,7 @@ void widen_grouped_access(struct widener *w, LLVMValueRef access) {
         }
         if (access == group->first)
             load_fields(w, group, transfer, start_of(w, group, access, row), row);
-        LLVMValueRef field = group->loaded[row][place_of(group, access)];
+        LLVMValueRef field = in_other_order(w, group, group->loaded[row][place_of(group, access)]);
         wide.rows[row].vector =
             LLVMBuildBitCast(w->unit->builder, field, shaped_like(field, LLVMTypeOf(access)), "");
     }

@@ -47,7 +47,7 @@ bool is_cheap_when_off(const struct widener *w, LLVMValueRef access) {
            (LLVMIsALoadInst(access) || w->unit->isa->has_mask_registers);
 }
 
-static LLVMValueRef reversed(struct unit *unit, LLVMValueRef vector) {
+LLVMValueRef build_reversed(struct unit *unit, LLVMValueRef vector) {
     return vector ? build_slice(unit, vector, lanes_of(vector), (int)lanes_of(vector) - 1, -1)
                   : NULL;
 }
@@ -61,8 +61,8 @@ static LLVMValueRef access_in_sequence(struct widener *w, struct transfer transf
         address = build_offset(
             unit, address,
             const_i64(unit, -(int64_t)size_of(unit, transfer.element) * (transfer.lanes - 1)));
-        transfer.mask = reversed(unit, transfer.mask);
-        value = reversed(unit, value);
+        transfer.mask = build_reversed(unit, transfer.mask);
+        value = build_reversed(unit, value);
     }
     const struct local *local = own_place(w, transfer.source);
     bool is_own = local && local->is_per_lane;
@@ -72,7 +72,7 @@ static LLVMValueRef access_in_sequence(struct widener *w, struct transfer transf
     }
     if (is_own) transfer.mask = NULL;
     LLVMValueRef result = load_contiguous(unit, &transfer, address);
-    return is_backwards ? reversed(unit, result) : result;
+    return is_backwards ? build_reversed(unit, result) : result;
 }
 
 static LLVMValueRef access_scattered(struct widener *w, struct transfer transfer,

@@ -30,6 +30,8 @@ struct scattered {
 };
 
 struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMValueRef mask);
+/* Null for null. */
+LLVMValueRef build_reversed(struct unit *unit, LLVMValueRef vector);
 void describe_access(struct unit *unit, const struct transfer *transfer, LLVMValueRef access);
 
 /* contiguous.c */

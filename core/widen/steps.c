@@ -43,11 +43,14 @@ static LLVMValueRef *scalar_arguments(const struct run *run, unsigned extra) {
     return arguments;
 }
 
-static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct area area) {
+/* `flat_row` is null, or a variable. */
+static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct area area,
+                               LLVMValueRef flat_row) {
     struct unit *unit = run->unit;
     unsigned count = LLVMCountParams(run->loop->body);
     LLVMValueRef *arguments = scalar_arguments(run, TEST_PARAMETERS), *extra = arguments + count;
     arguments[BODY_Y] = narrow_index_at(run, true, area.top);
+    if (flat_row) arguments[BODY_X1] = read_variable(unit, flat_row);
     extra[TEST_X_FIRST] = index_at(run, false, area.left);
     extra[TEST_X_LAST] = index_at(run, false, plus(run, area.right, -1));
     extra[TEST_Y_FIRST] = index_at(run, true, area.top);
@@ -89,6 +92,8 @@ struct stepper {
     struct wide *arguments;
     /* The distances of the step's first column, a variable, and of its first row. */
     LLVMValueRef column, row;
+    /* Null, or a variable for the quotient that whole steps are given. */
+    LLVMValueRef flat_row;
 };
 
 static void bind_copies(struct stepper *stepper, struct state copies) {
@@ -156,7 +161,7 @@ static LLVMValueRef step_fails(const struct stepper *stepper, LLVMValueRef test,
     const struct run *run = stepper->run;
     struct area step = {column, LLVMBuildAdd(run->unit->builder, column, count, ""), stepper->row,
                         plus(run, stepper->row, step_height(&run->plan))};
-    return build_test(run, test, step);
+    return build_test(run, test, step, test == run->loop->edge_test ? stepper->flat_row : NULL);
 }
 
 /* How many of the next `columns` lie in whole steps away from the edges. That is usually all of
@@ -188,11 +193,54 @@ static LLVMValueRef columns_inside(const struct stepper *stepper, LLVMValueRef s
     return read_variable(unit, span);
 }
 
+static LLVMValueRef build_row_term(const struct run *run, struct row_term term) {
+    return LLVMBuildFreeze(
+        run->unit->builder,
+        LLVMBuildSExtOrBitCast(run->unit->builder,
+                               term.constant ?: argument(run, (unsigned)term.parameter),
+                               int_type(run->unit, 64), ""),
+        "");
+}
+
+/* How many of the next `columns` have one quotient, which it sets for the steps. */
+static LLVMValueRef columns_in_flat_row(struct stepper *stepper, LLVMValueRef start,
+                                        LLVMValueRef columns) {
+    const struct run *run = stepper->run;
+    struct unit *unit = run->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef type = LLVMTypeOf(argument(run, BODY_X1));
+    LLVMValueRef length = build_row_term(run, run->loop->flat_rows.length);
+    LLVMValueRef place = LLVMBuildAdd(builder, index_at(run, false, start),
+                                      build_row_term(run, run->loop->flat_rows.offset), "");
+    LLVMValueRef highest = const_i64(unit, INT64_MAX >> (64 - LLVMGetIntTypeWidth(type)));
+    LLVMValueRef span = new_variable(unit, const_i64(unit, 0));
+    /* The whole of the row must fit the type. */
+    struct conditional suits =
+        begin_if(unit,
+                 LLVMBuildAnd(builder,
+                              LLVMBuildICmp(builder, LLVMIntSGE, length,
+                                            const_i64(unit, step_width(&run->plan)), ""),
+                              LLVMBuildICmp(builder, LLVMIntULE, place,
+                                            LLVMBuildSub(builder, highest, length, ""), ""),
+                              ""),
+                 EITHER_WAY);
+    write_variable(
+        unit, stepper->flat_row,
+        LLVMBuildTruncOrBitCast(builder, LLVMBuildUDiv(builder, place, length, ""), type, ""));
+    write_variable(unit, span,
+                   LLVMBuildSub(builder, length, LLVMBuildURem(builder, place, length, ""), ""));
+    end_if(unit, suits);
+    stepper->arguments[BODY_X1].rows = new_array(unit->arena, struct row, 1);
+    stepper->arguments[BODY_X1].rows->scalar = read_variable(unit, stepper->flat_row);
+    return build_combine(unit, COMBINE_UNSIGNED_MIN, columns, read_variable(unit, span));
+}
+
 static void run_whole_steps(struct stepper *stepper) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
     LLVMValueRef width = const_i64(unit, step_width(&run->plan)),
                  start = read_variable(unit, stepper->column), left = columns_left(stepper, start);
+    if (stepper->flat_row) left = columns_in_flat_row(stepper, start, left);
     LLVMValueRef columns =
         LLVMBuildNUWSub(unit->builder, left, LLVMBuildURem(unit->builder, left, width, ""), "");
     if (step_height(&run->plan) > 1) {
@@ -326,6 +374,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
         stepper.whole_body.shapes = analyse_whole_body(unit, &scratch, loop, run->plan.layout);
     }
     for (unsigned i = 0; i < count; i++) stepper.arguments[i] = run->arguments[i];
+    if (loop->flat_rows.exist) stepper.flat_row = new_variable(unit, argument(run, BODY_X1));
     struct state copies = allocate_copies(unit, loop, gang.lanes * gang.rows);
     fill_copies(unit, loop, copies, build_initial_state(unit, loop, cells_of(run)), gang);
     bind_copies(&stepper, copies);
@@ -349,7 +398,7 @@ static void run_area(const struct run *run, struct area area) {
     const struct foreach *loop = run->loop;
     struct conditional collides = {0};
     if (loop->loop_test && !loop->is_serial)
-        collides = begin_if(run->unit, build_test(run, loop->loop_test, area), UNLIKELY);
+        collides = begin_if(run->unit, build_test(run, loop->loop_test, area, NULL), UNLIKELY);
     if (loop->loop_test || loop->is_serial)
         run_one_by_one(run, area, loop->serial_body, cells_of(run), false);
     if (loop->is_serial) return;

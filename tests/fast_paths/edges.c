@@ -97,3 +97,21 @@ TRIAL(limit_behind_a_guard) {
         if (i > 1000 && i < *limit) out[i] = in[i] + in[i + 1];
     return 0;
 }
+
+TRIAL(rows_of_a_flat_index) {
+    static const int widths[] = {1, 7, 32, 33, 70, 150, -40, INT_MAX};
+    for (size_t k = 0; k < sizeof widths / sizeof *widths; k++) {
+        int w = widths[k], origin = 50 * (int)k - 120;
+        foreach (i, 0, n) {
+            int y = i / w, x = i % w;
+            out[i] = out[i] * 3 % 1009 + in[x] + in[abs(y)] + (x > 0 && x < w - 1 ? in[i + 1] : y);
+        }
+        foreach (i, 0, n) out[400 + i] += (origin + i) / w + 5 * ((origin + i) % w);
+        foreach (i, -n, n) out[1200 + i] += i / w - i % w + i / 130;
+        foreach (i, INT_MAX - n, INT_MAX) out[1600 + (INT_MAX - i)] ^= i / w + i % w % 64;
+        unsigned period = (unsigned)w;
+        foreach (i, UINT_MAX / 2 - 100, UINT_MAX / 2 - 100 + n)
+            out[2000 + (i - (UINT_MAX / 2 - 100))] ^= (int)(i / period % 999 + i % period % 777);
+    }
+    return 0;
+}

@@ -115,3 +115,16 @@ TRIAL(fields_through_two_pointers) {
     widen_pixels(n > 0, out + 3599, out + 3599, out + 3600);
     return 0;
 }
+
+TRIAL(mirrored_channels) {
+    const unsigned char *from = (const unsigned char *)real;
+    unsigned char *to = (unsigned char *)out;
+    foreach (i, 0, n)
+        for (int c = 0; c < 3; c++) to[3 * i + c] = from[3 * (n - 1 - i) + c] + c;
+    foreach (i, 0, n)
+        if (in[i] > 30) {
+            out[2000 - 2 * i] = in[4 * (n - i) + 1];
+            out[2001 - 2 * i] = in[4 * (n - i) + 2];
+        }
+    return 0;
+}

@@ -163,6 +163,21 @@ __spmd void planes(int n, int count, const float *in, float *out) {
     }
 }
 
+// CHECK-LABEL: {{^}}flat_rows.lockstep
+// CHECK: vmulps ({{.*}}), %ymm
+__spmd void flat_rows(int n, int w, const float *across, const float *down, float *out) {
+    foreach (i, 0, n) out[i] = across[i % w] * down[i / w];
+}
+
+// CHECK-LABEL: {{^}}mirrored.lockstep
+// CHECK-NOT: vpinsrb
+// CHECK: vpshufb
+// CHECK-NOT: vpinsrb
+__spmd void mirrored(const uint8_t *in, uint8_t *out) {
+    foreach (i, 0, 1024)
+        out[i] = in[3 * (1023 - i)] ^ in[3 * (1023 - i) + 1] ^ in[3 * (1023 - i) + 2];
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

@@ -107,7 +107,8 @@ def channels(scope: Scope, loop: Loop) -> Source:
     type, parts = scope.pick(ELEMENTS), scope.pick([1, 1, 2, 3, 3, 4, 4, 6, 8])
     used = scope.number(max(parts - 1, 1), parts)
     name = loop.array(scope, "IN", type, f"n * {parts} - {parts - used}")
-    return lambda: as_number(f"{name}[{loop.at} * {parts} + {scope.number(0, used - 1)}]", type)
+    at = scope.pick([loop.at, loop.at, f"(n - 1 - {loop.at})"])
+    return lambda: as_number(f"{name}[{at} * {parts} + {scope.number(0, used - 1)}]", type)
 
 
 def resampled(scope: Scope, loop: Loop) -> Source:
@@ -243,7 +244,8 @@ def numeric_body(scope: Scope, loop: Loop) -> Node:
     def result(depth: int) -> Text:
         return arithmetic(scope, sources, depth).text
 
-    forms = [f"{name}[{loop.at} * {parts} + {part}] = $;" for part in written]
+    at = scope.pick([loop.at, loop.at, loop.at, f"(n - 1 - {loop.at})"])
+    forms = [f"{name}[{at} * {parts} + {part}] = $;" for part in written]
     if scope.chance(0.15) and not loop.is_parallel and not loop.is_by_hand:
         loop.before.append("int count = 0;")
         loop.after.append("observe_integer(count);")
