@@ -70,7 +70,8 @@ static LLVMValueRef build_wide_sum(const struct shapes *shapes, LLVMValueRef val
     if (!depth || !is_exact_sum(shapes, value)) return LLVMBuildSExt(builder, value, type, "");
     LLVMValueRef left = build_wide_sum(shapes, operand(value, 0), type, depth - 1),
                  right = build_wide_sum(shapes, operand(value, 1), type, depth - 1);
-    return (opcode_of(value) == LLVMAdd ? LLVMBuildNSWAdd : LLVMBuildNSWSub)(builder, left, right, "");
+    return (opcode_of(value) == LLVMAdd ? LLVMBuildNSWAdd : LLVMBuildNSWSub)(builder, left, right,
+                                                                             "");
 }
 
 /* LLVM regroups sums to hoist their invariant parts, and then forgets that they cannot overflow.
@@ -87,7 +88,8 @@ static void widen_index_sums(struct unit *unit, const struct foreach *loop) {
             continue;
         build_before(unit, inst);
         push(&scratch, extensions, inst);
-        push(&scratch, sums, build_wide_sum(shapes, operand(inst, 0), LLVMTypeOf(inst), DEEPEST_SUM));
+        push(&scratch, sums,
+             build_wide_sum(shapes, operand(inst, 0), LLVMTypeOf(inst), DEEPEST_SUM));
     }
     for (unsigned i = 0; i < sums.count; i++) replace_instruction(extensions.at[i], sums.at[i]);
     arena_free(&scratch);

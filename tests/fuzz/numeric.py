@@ -190,7 +190,8 @@ def record_loops(scope: Scope, loop: Loop) -> Source:
             for (int column = 0; column < {side}; column++) {{
                 {sums}[row][column] = 0;
                 for (int k = 0; k < {side}; k++)
-                    {sums}[row][column] += {record}[row * {side} + k] * {record}[k * {side} + column];
+                    {sums}[row][column] +=
+                        {record}[row * {side} + k] * {record}[k * {side} + column];
             }}"""
     )
     return lambda: as_number(
