@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 
 add_library(runtime-objects OBJECT
   cpu.c cuda.c device.c error.c gpu.c gpu_launch.c gpu_modules.c hip.c images.c launch.c
-  plain_launch.c tasks.c threads.c)
+  plain_launch.c ptx.c tasks.c threads.c)
 set_target_properties(runtime-objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(runtime-objects PRIVATE _GNU_SOURCE)
 target_include_directories(runtime-objects PUBLIC ../attrs)

@@ -2,9 +2,12 @@
  * runtime and the libraries on it do. */
 #include "cuda_driver.h"
 #include "gpu_driver.h"
+#include "ptx.h"
 
 #include <lockstep/kernels.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     /* Every supported GPU has this many registers for a group. */
@@ -15,9 +18,17 @@ enum {
 
 static struct {
     CUDA_FUNCTIONS(GPU_API_MEMBER)
+    CUDA_LATER_FUNCTIONS(GPU_API_MEMBER)
 } api;
 
-static gpu_result start(void) { return api.cuInit(0); }
+/* It has not yet been timed on a GPU, so it is on request. */
+static bool wants_early_launches;
+
+static gpu_result start(void) {
+    const char *setting = getenv("LOCKSTEP_EARLY_LAUNCHES");
+    wants_early_launches = setting && strcmp(setting, "on") == 0;
+    return api.cuInit(0);
+}
 
 static const char *describe(gpu_result failure) {
     const char *text = NULL;
@@ -112,8 +123,16 @@ static gpu_result open_stream(void **stream) {
 
 static gpu_result close_stream(void *stream) { return api.cuStreamDestroy_v2(stream); }
 
-static gpu_result load(struct gpu_module *module, const void *code, bool is_lean,
-                       char log[LOG_BYTES]) {
+static bool overlaps_launches(const ls_device *device) {
+    return wants_early_launches && device->architecture >= FIRST_WAITING_ARCHITECTURE &&
+           api.cuLaunchKernelEx;
+}
+
+static gpu_result load(const ls_device *device, struct gpu_module *module, const void *code,
+                       bool is_lean, char log[LOG_BYTES]) {
+    char *waiting = NULL;
+    if (overlaps_launches(device) && !(code = waiting = lsi_add_waits(code)))
+        return CUDA_ERROR_OUT_OF_MEMORY;
     cuda_enum options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
                            CU_JIT_MAX_REGISTERS};
     /* Numbers are passed in place of pointers. */
@@ -122,13 +141,14 @@ static gpu_result load(struct gpu_module *module, const void *code, bool is_lean
     cuda_module handle = NULL;
     gpu_result result = api.cuModuleLoadDataEx(&handle, code, is_lean ? 3 : 2, options, values);
     module->handle = handle;
+    free(waiting);
     return result;
 }
 
 static void unload(void *module) { api.cuModuleUnload(module); }
 
 static gpu_result find(const ls_device *device, struct gpu_function *function, void *module,
-                       const char *symbol) {
+                       const void *code, const char *symbol) {
     cuda_function handle = NULL;
     int fixed_bytes = 0;
     gpu_result result = api.cuModuleGetFunction(&handle, module, symbol);
@@ -138,6 +158,7 @@ static gpu_result find(const ls_device *device, struct gpu_function *function, v
     if (!result)
         result = api.cuFuncGetAttribute(&fixed_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle);
     function->handle = handle;
+    function->can_start_early = overlaps_launches(device) && lsi_can_start_early(code, symbol);
     function->usual_shared_bytes = USUAL_SHARED_BYTES - fixed_bytes;
     function->most_shared_bytes = device->most_shared_bytes - fixed_bytes;
     return result;
@@ -148,11 +169,22 @@ static gpu_result allow_shared(const struct gpu_function *function) {
                                   (int)function->most_shared_bytes);
 }
 
-static gpu_result launch(void *function, const struct checked_grid *grid, const void *arguments,
-                         size_t bytes) {
+static gpu_result launch(const struct gpu_function *function, const struct checked_grid *grid,
+                         const void *arguments, size_t bytes) {
     void *packed[] = {(void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, (void *)arguments,
                       (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &bytes, NULL};
-    return api.cuLaunchKernel(function, grid->count[0], grid->count[1], grid->count[2],
+    if (function->can_start_early) {
+        struct cuda_attribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
+        const struct cuda_launch launch = {{grid->count[0], grid->count[1], grid->count[2]},
+                                           {grid->size[0], grid->size[1], grid->size[2]},
+                                           grid->shared_bytes,
+                                           grid->stream,
+                                           &early,
+                                           1};
+        return api.cuLaunchKernelEx((const void *)&launch, function->handle, NULL,
+                                    bytes ? packed : NULL);
+    }
+    return api.cuLaunchKernel(function->handle, grid->count[0], grid->count[1], grid->count[2],
                               grid->size[0], grid->size[1], grid->size[2], grid->shared_bytes,
                               grid->stream, NULL, bytes ? packed : NULL);
 }
@@ -161,7 +193,8 @@ static const struct gpu_driver driver = {
     .maker = "NVIDIA",
     .interface = "CUDA",
     .libraries = (const char *const[]){"libcuda.so.1", NULL},
-    .symbols = (const struct gpu_symbol[]){CUDA_FUNCTIONS(GPU_API_SYMBOL){0}},
+    .symbols = (const struct gpu_symbol[]){CUDA_FUNCTIONS(GPU_API_SYMBOL)
+                                               CUDA_LATER_FUNCTIONS(GPU_API_OPTIONAL_SYMBOL){0}},
     .library = &(struct gpu_library){0},
     .gains_by_bundles = true,
     .start = start,

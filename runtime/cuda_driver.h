@@ -27,6 +27,7 @@
     X(CU_JIT_MAX_REGISTERS, 0)                                                                     \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                  \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                       \
+    X(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                    \
     X(CU_STREAM_DEFAULT, 0)                                                                        \
     X(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1)                                                    \
     X(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2)
@@ -43,6 +44,21 @@ typedef struct CUstream_st *cuda_stream;
 typedef unsigned long long cuda_address;
 /* All of the driver's enumerations. A result of 0 is success. */
 typedef unsigned cuda_enum;
+
+/* These two are laid out as CUlaunchAttribute and CUlaunchConfig. */
+struct cuda_attribute {
+    cuda_enum id;
+    _Alignas(8) int value[16];
+};
+
+struct cuda_launch {
+    unsigned groups[3], size[3], shared_bytes;
+    cuda_stream stream;
+    struct cuda_attribute *attributes;
+    unsigned attribute_count;
+};
+
+struct CUlaunchConfig_st;
 
 /* The symbol, then its parameters. <cuda.h> adds the _v2 by macros. */
 #define CUDA_FUNCTIONS(X)                                                                          \
@@ -74,5 +90,10 @@ typedef unsigned cuda_enum;
       (cuda_function function, unsigned groups_x, unsigned groups_y, unsigned groups_z,            \
        unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,                   \
        cuda_stream stream, void **parameters, void **extra))
+
+/* Since CUDA 11.8. */
+#define CUDA_LATER_FUNCTIONS(X)                                                                    \
+    X(cuLaunchKernelEx, (const struct CUlaunchConfig_st *launch, cuda_function function,           \
+                         void **parameters, void **extra))
 
 #endif

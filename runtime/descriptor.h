@@ -42,7 +42,7 @@ struct group_box {
 typedef const char *group_runner(const void *arguments, const struct group_box *box, void *shared,
                                  void *dynamic_shared, void *saved);
 
-/* A second GPU entry, each of whose groups does the work of several. After the kernel's arguments,
+/* A further GPU entry, each of whose groups does the work of several. After the kernel's arguments,
  * it takes the grid's numbers of groups in x and y, as two int32_t. */
 struct bundled_entry {
     const char *symbol;
@@ -50,7 +50,7 @@ struct bundled_entry {
     const unsigned char *clear_bits;
     /* How many groups become one, in x and y. */
     int32_t groups[2];
-    /* With fewer threads for each multiprocessor, the plain entry is faster. */
+    /* With fewer threads for each multiprocessor, the next entry or the plain one is faster. */
     int32_t fewest_threads;
 };
 
@@ -71,8 +71,8 @@ struct kernel_descriptor {
     const char *gpu_symbol;
     uint64_t argument_bytes;
 
-    /* May be null, or lie past `bytes`. */
-    const struct bundled_entry *bundled;
+    /* The best first. Each may be null, or lie past `bytes`. */
+    const struct bundled_entry *bundled[3];
 };
 
 /* A kernel's entry calls this, to carry out the thread's pending ls_launch. */

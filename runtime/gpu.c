@@ -33,7 +33,7 @@ static bool find_symbols(const struct gpu_driver *driver) {
     if (!library) return false;
     for (const struct gpu_symbol *symbol = driver->symbols; symbol->name; symbol++) {
         void *address = dlsym(library, symbol->name);
-        if (!address) return false;
+        if (!address && !symbol->is_optional) return false;
         memcpy(symbol->place, (const void *)&address, sizeof address);
     }
     return true;

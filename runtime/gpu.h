@@ -45,10 +45,12 @@ ls_status lsi_gpu_launch(ls_device *device, const struct kernel_descriptor *kern
 /* These need the GPU to be the current one. The first two load the kernel's image at its first use.
  */
 ls_status lsi_gpu_find_function(ls_device *device, const struct kernel_descriptor *kernel,
-                                const struct checked_grid *grid, void **function);
+                                const struct checked_grid *grid,
+                                const struct gpu_function **function);
 /* Leaves `function` alone if a group of this size would have too few registers. */
 ls_status lsi_gpu_find_bundled(ls_device *device, const struct kernel_descriptor *kernel,
-                               const struct checked_grid *grid, void **function);
+                               const char *symbol, const struct checked_grid *grid,
+                               const struct gpu_function **function);
 /* Reads and clears the modules' flags. */
 gpu_result lsi_gpu_take_faults(struct gpu *gpu, bool *has_failed);
 void lsi_gpu_unload_modules(struct gpu *gpu);

@@ -28,6 +28,8 @@ struct gpu_function {
     int largest_group;
     /* The dynamic shared memory that a launch may ask for at once, and after `allow_shared`. */
     size_t usual_shared_bytes, most_shared_bytes;
+    /* It waits for earlier work by itself. */
+    bool can_start_early;
 };
 
 /* Both makers number the attributes for y and z after that for x. A count of 0 ends a list. */
@@ -49,11 +51,14 @@ static inline gpu_result ask_all(gpu_result (*ask)(int *value, unsigned attribut
 struct gpu_symbol {
     const char *name;
     void *place;
+    /* An older driver may lack it. */
+    bool is_optional;
 };
 
 /* For a maker's list of functions. Its `api` has a member for each. */
 #define GPU_API_MEMBER(name, parameters) gpu_result(*name) parameters;
-#define GPU_API_SYMBOL(name, parameters) {#name, (void *)&api.name},
+#define GPU_API_SYMBOL(name, parameters) {#name, (void *)&api.name, false},
+#define GPU_API_OPTIONAL_SYMBOL(name, parameters) {#name, (void *)&api.name, true},
 
 /* Zero until the library has been tried. */
 struct gpu_library {
@@ -98,15 +103,15 @@ struct gpu_driver {
 
     /* A lean module has few enough registers for the largest group. `log` may get the reason for a
      * failure. */
-    gpu_result (*load)(struct gpu_module *module, const void *code, bool is_lean,
-                       char log[LOG_BYTES]);
+    gpu_result (*load)(const ls_device *device, struct gpu_module *module, const void *code,
+                       bool is_lean, char log[LOG_BYTES]);
     void (*unload)(void *module);
     gpu_result (*find)(const ls_device *device, struct gpu_function *function, void *module,
-                       const char *symbol);
+                       const void *code, const char *symbol);
     /* Null if no launch needs it. */
     gpu_result (*allow_shared)(const struct gpu_function *function);
-    gpu_result (*launch)(void *function, const struct checked_grid *grid, const void *arguments,
-                         size_t bytes);
+    gpu_result (*launch)(const struct gpu_function *function, const struct checked_grid *grid,
+                         const void *arguments, size_t bytes);
 };
 
 #endif

@@ -22,14 +22,10 @@ static double threads_of(const struct checked_grid *grid) {
 
 /* Whether the bundled entry can run this launch, and should. If so, `fewer` is its grid. */
 static bool suits_bundles(const struct gpu *gpu, const struct kernel_descriptor *kernel,
-                          const struct checked_grid *grid, const void *arguments,
-                          struct checked_grid *fewer) {
+                          const struct bundled_entry *entry, const struct checked_grid *grid,
+                          const void *arguments, struct checked_grid *fewer) {
     /* A bundle at the edge runs its members in turn, so there must be few of those. */
     enum { FEWEST_WITH_EDGE = 8 };
-    if (kernel->bytes < sizeof *kernel || !kernel->bundled || grid->shared_bytes ||
-        gpu->bundles == NEVER_BUNDLES)
-        return false;
-    const struct bundled_entry *entry = kernel->bundled;
     bool is_forced = gpu->bundles == ALWAYS_BUNDLES;
     double fewest_threads =
         is_forced ? 0 : (double)entry->fewest_threads * gpu->handle.multiprocessors;
@@ -46,12 +42,23 @@ static bool suits_bundles(const struct gpu *gpu, const struct kernel_descriptor 
            are_bits_clear(arguments, entry->clear_bits, kernel->argument_bytes);
 }
 
+/* Null past the last one that this launch may take. */
+static const struct bundled_entry *bundled_entry(const struct gpu *gpu,
+                                                 const struct kernel_descriptor *kernel,
+                                                 const struct checked_grid *grid, size_t number) {
+    size_t end = offsetof(struct kernel_descriptor, bundled) + (number + 1) * sizeof(void *);
+    if (end > kernel->bytes || end > sizeof *kernel || grid->shared_bytes ||
+        gpu->bundles == NEVER_BUNDLES)
+        return NULL;
+    return kernel->bundled[number];
+}
+
 static ls_status check_launch(const ls_device *device, const struct kernel_descriptor *kernel,
                               gpu_result result) {
     return result ? lsi_gpu_fail(device, result, "launch '%s'", kernel->name) : LS_OK;
 }
 
-static gpu_result launch_bundled(const struct gpu *gpu, void *function,
+static gpu_result launch_bundled(const struct gpu *gpu, const struct gpu_function *function,
                                  const struct checked_grid *grid, const struct checked_grid *fewer,
                                  const void *arguments, size_t bytes) {
     int32_t words[MOST_BUNDLE_ARGUMENT_BYTES / sizeof(int32_t) + 2];
@@ -66,11 +73,13 @@ static ls_status launch_on_current_gpu(ls_device *device, const struct kernel_de
                                        const struct checked_grid *grid, const void *arguments) {
     const struct gpu *gpu = gpu_of(device);
     size_t bytes = kernel->argument_bytes;
-    void *function = NULL;
+    const struct gpu_function *function = NULL;
     struct checked_grid fewer;
     ls_status status = LS_OK;
-    if (suits_bundles(gpu, kernel, grid, arguments, &fewer))
-        status = lsi_gpu_find_bundled(device, kernel, grid, &function);
+    const struct bundled_entry *entry;
+    for (size_t i = 0; !function && !status && (entry = bundled_entry(gpu, kernel, grid, i)); i++)
+        if (suits_bundles(gpu, kernel, entry, grid, arguments, &fewer))
+            status = lsi_gpu_find_bundled(device, kernel, entry->symbol, grid, &function);
     if (function)
         return check_launch(device, kernel,
                             launch_bundled(gpu, function, grid, &fewer, arguments, bytes));

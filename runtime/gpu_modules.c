@@ -57,7 +57,7 @@ static ls_status find_module(ls_device *device, const struct request *request,
     *module = (struct loaded_module){gpu->modules, request->image->hash, request->is_lean, {0}};
     char log[LOG_BYTES] = "";
     gpu_result result =
-        gpu->driver->load(&module->loaded, request->image->code, request->is_lean, log);
+        gpu->driver->load(device, &module->loaded, request->image->code, request->is_lean, log);
     if (result) {
         free(module);
         return lsi_gpu_fail(device, result,
@@ -93,8 +93,8 @@ static ls_status add_function(ls_device *device, const struct request *request,
     struct loaded_function *function = calloc(1, sizeof *function + symbol_bytes);
     if (!function) return refuse_for_memory(device);
     memcpy(function->symbol, request->symbol, symbol_bytes);
-    gpu_result result =
-        gpu->driver->find(device, &function->loaded, module->loaded.handle, function->symbol);
+    gpu_result result = gpu->driver->find(device, &function->loaded, module->loaded.handle,
+                                          request->image->code, function->symbol);
     if (result) {
         free(function);
         return lsi_gpu_fail(device, result, "find the kernel '%s'", request->kernel->name);
@@ -139,21 +139,23 @@ static bool holds_group(const struct loaded_function *function, const struct che
 }
 
 ls_status lsi_gpu_find_bundled(ls_device *device, const struct kernel_descriptor *kernel,
-                               const struct checked_grid *grid, void **handle) {
+                               const char *symbol, const struct checked_grid *grid,
+                               const struct gpu_function **found) {
     struct loaded_function *function;
-    ls_status status = find_function(device, kernel, kernel->bundled->symbol, false, &function);
-    if (function && holds_group(function, grid)) *handle = function->loaded.handle;
+    ls_status status = find_function(device, kernel, symbol, false, &function);
+    if (function && holds_group(function, grid)) *found = &function->loaded;
     return status;
 }
 
 ls_status lsi_gpu_find_function(ls_device *device, const struct kernel_descriptor *kernel,
-                                const struct checked_grid *grid, void **handle) {
+                                const struct checked_grid *grid,
+                                const struct gpu_function **found) {
     struct loaded_function *function;
     ls_status status = find_function(device, kernel, kernel->gpu_symbol, false, &function);
     if (function && !holds_group(function, grid))
         status = find_function(device, kernel, kernel->gpu_symbol, true, &function);
     if (!function) return status;
-    *handle = function->loaded.handle;
+    *found = &function->loaded;
     return allow_shared_memory(device, function, grid->shared_bytes);
 }
 

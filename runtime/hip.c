@@ -90,9 +90,9 @@ static gpu_result close_stream(void *stream) { return api.hipStreamDestroy(strea
 static void unload(void *module) { api.hipModuleUnload(module); }
 
 /* The code is compiled already, and for the largest group. */
-static gpu_result load(struct gpu_module *module, const void *code, bool is_lean,
-                       char log[LOG_BYTES]) {
-    (void)is_lean, (void)log;
+static gpu_result load(const ls_device *device, struct gpu_module *module, const void *code,
+                       bool is_lean, char log[LOG_BYTES]) {
+    (void)device, (void)is_lean, (void)log;
     hip_module handle = NULL;
     gpu_result result = api.hipModuleLoadData(&handle, code);
     if (result) return result;
@@ -110,20 +110,21 @@ static gpu_result load(struct gpu_module *module, const void *code, bool is_lean
 }
 
 static gpu_result find(const ls_device *device, struct gpu_function *function, void *module,
-                       const char *symbol) {
+                       const void *code, const char *symbol) {
+    (void)code;
     hip_function handle = NULL;
     gpu_result result = api.hipModuleGetFunction(&handle, module, symbol);
     *function = (struct gpu_function){handle, LS_MAX_GROUP, device->most_shared_bytes,
-                                      device->most_shared_bytes};
+                                      device->most_shared_bytes, false};
     return result;
 }
 
-static gpu_result launch(void *function, const struct checked_grid *grid, const void *arguments,
-                         size_t bytes) {
+static gpu_result launch(const struct gpu_function *function, const struct checked_grid *grid,
+                         const void *arguments, size_t bytes) {
     void *packed[] = {(void *)HIP_EXTRA_ARGUMENTS, (void *)arguments, (void *)HIP_EXTRA_SIZE,
                       &bytes, (void *)HIP_EXTRA_END};
-    return api.hipModuleLaunchKernel(function, grid->count[0], grid->count[1], grid->count[2],
-                                     grid->size[0], grid->size[1], grid->size[2],
+    return api.hipModuleLaunchKernel(function->handle, grid->count[0], grid->count[1],
+                                     grid->count[2], grid->size[0], grid->size[1], grid->size[2],
                                      grid->shared_bytes, grid->stream, NULL, packed);
 }
 

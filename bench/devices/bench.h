@@ -7,6 +7,8 @@
 #ifdef ON_GPU
 #define GPU_KERNELS(X)                                                                             \
     X(strided_saxpy, float, SIXTEENTHS, 192, 32)                                                   \
+    X(strided_invert, unsigned char, LINE, 2, 0)                                                   \
+    X(strided_sum, int, SIXTEENTHS, 64, 0)                                                         \
     X(daxpy, double, HALF_LINE, 24, 2)                                                             \
     X(add_bias, float, LINE, 8, 2)                                                                 \
     X(gelu, float, LINE, 8, 30)                                                                    \

@@ -4,6 +4,23 @@ __kernel void strided_saxpy(PARAMETERS(float)) {
     for (int i = ls_global_id(0); i < n; i += ls_global_size(0)) out[i] = 2.5f * a[i] + b[i];
 }
 
+/* Its grid has a work-item for each element all the same. */
+__kernel void strided_invert(PARAMETERS(unsigned char)) {
+    for (int i = ls_global_id(0); i < n; i += ls_global_size(0)) out[i] = 255 - a[i];
+}
+
+__kernel void strided_sum(PARAMETERS(int)) {
+    __groupshared int sums[8];
+    int t = ls_local_id(0), sum = 0;
+    for (int i = ls_global_id(0); i < n; i += ls_global_size(0)) sum += a[i] >> 16;
+    sum = ls_reduce_add(sum);
+    if (ls_lane() == 0) sums[t / 32] = sum;
+    ls_barrier();
+    if (t >= 32) return;
+    sum = ls_reduce_add(t < 8 ? sums[t] : 0);
+    if (t == 0) out[ls_group_id(0)] = sum;
+}
+
 __kernel void daxpy(PARAMETERS(double)) {
     size_t i = (size_t)ls_group_id(0) * ls_local_size(0) + ls_local_id(0);
     if (i < (size_t)n) out[i] = 2.5 * a[i] + b[i];

@@ -58,23 +58,25 @@ def main() -> None:
     parser.add_argument("lockstep", help="the lockstep command")
     parser.add_argument("--cc", default="gcc")
     parser.add_argument("--arch", default="sm_90", help="the GPU that ptxas compiles for")
+    parser.add_argument("--trial", default="off", help="the plugin's option of that name")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
         twins, own = Path(scratch, "with_cuda.ptx"), Path(scratch, "with_lockstep.ptx")
         source = HERE / "with_cuda.cu"
         run("nvcc", "-O3", "-arch=compute_75", "-DON_GPU", "-ptx", source, "-o", twins)
-        flags = [f"-fplugin-arg-lockstep-{option}" for option in ("isa=host", f"dump={scratch}")]
+        settings = ("isa=host", f"dump={scratch}", f"trial={options.trial}")
+        flags = [f"-fplugin-arg-lockstep-{setting}" for setting in settings]
         flags += ["-O2", "-DON_GPU", "-c", "-o", f"{scratch}/unused.o"]
         run(options.lockstep, options.cc, *flags, HERE / "with_lockstep.c")
         theirs = read_entries(twins, options.arch, r"^_Z\d+([a-z_]+)iP.*")
-        ours = read_entries(own, options.arch, r"^(\w+)_kernel\d+(_bundled)?")
+        ours = read_entries(own, options.arch, r"^(\w+)_kernel\d+(_bundled\d?)?")
 
     print("| Kernel | Registers | Stack bytes | Spilled bytes | Bytes in a load |")
     print("| --- | --- | --- | --- | --- |")
     worse = []
     for name, twin in theirs.items():
-        entries = [ours[key] for key in (name, f"{name}_bundled") if key in ours]
+        entries = [ours[key] for key in ours if re.fullmatch(rf"{name}(_bundled\d?)?", key)]
         columns = zip(*(entry.cells() for entry in [twin, *entries]), strict=True)
         print(f"| {name} | " + " | ".join(" / ".join(column) for column in columns) + " |")
         if any(entry.stack > twin.stack or entry.spills > twin.spills for entry in entries):

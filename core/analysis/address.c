@@ -329,3 +329,18 @@ struct address read_address(struct address_reader *reader, LLVMValueRef pointer)
     address.is_cut_short = expansion.is_cut_short;
     return address;
 }
+
+LLVMValueRef build_polynomial(struct unit *unit, polynomial sum, int64_t constant) {
+    LLVMValueRef total = const_i64(unit, constant);
+    for_each (term, sum) {
+        LLVMValueRef product = const_i64(unit, term->scale);
+        for (const struct factor *each = term->factors; each < term->factors + term->count;
+             each++) {
+            LLVMValueRef wide = LLVMBuildIntCast2(unit->builder, each->value, int_type(unit, 64),
+                                                  !each->is_unsigned, "");
+            product = LLVMBuildMul(unit->builder, wide, product, "");
+        }
+        total = LLVMBuildAdd(unit->builder, product, total, "");
+    }
+    return total;
+}

@@ -85,6 +85,8 @@ void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t sc
 /* Adds `scale` times the product, unless that is too long. */
 bool add_product(struct arena *arena, polynomial *sum, polynomial left, polynomial right,
                  int64_t scale);
+/* In 64 bits, where the builder is. */
+LLVMValueRef build_polynomial(struct unit *unit, polynomial sum, int64_t constant);
 bool same_terms(polynomial a, polynomial b);
 /* Whether `to` lies a constant number of bytes after `from`, which fits 32 bits; gives that. */
 bool constant_distance(struct address from, struct address to, int64_t *bytes);

@@ -38,6 +38,11 @@ static LLVMValueRef lower(struct unit *unit, const struct gpu_target *target, LL
         return build_position(unit, target, builtin, LLVMConstIntGetZExtValue(operand(call, 0)));
     case BUILTIN_DYNAMIC_SHARED: return dynamic_shared(unit, target);
     case BUILTIN_BARRIER: target->build_barrier(unit); return NULL;
+    /* Only the vote at a bundle's end is left, to which all lanes come. */
+    case BUILTIN_BALLOT:
+        return LLVMBuildZExt(unit->builder,
+                             target->build_ballot(unit, const_i32(unit, -1), operand(call, 0)),
+                             LLVMTypeOf(call), "");
     case BUILTIN_RSQRT: return target->build_rsqrt(unit, operand(call, 0));
     case BUILTIN_RCP: return target->build_rcp(unit, operand(call, 0));
     /* The rest only say something of their operand. */

@@ -69,6 +69,12 @@ static LLVMValueRef as_generic(struct unit *unit, LLVMValueRef pointer) {
     return LLVMBuildPointerCast(unit->builder, pointer, pointer_type(unit), "");
 }
 
+/* LLVM would take `restrict` to mean that other work-items do not write there either. */
+static bool is_restrict(const struct kernel *kernel, unsigned i) {
+    return has_free_threads(kernel) && !kernel->arguments[i].is_indirect &&
+           LLVMGetEnumAttributeAtIndex(kernel->stub, i + 1, attribute_kind("noalias"));
+}
+
 static LLVMValueRef receive_value(struct unit *unit, const struct kernel *kernel, unsigned i,
                                   LLVMValueRef entry, unsigned position) {
     LLVMValueRef parameter = LLVMGetParam(entry, position);
@@ -78,10 +84,7 @@ static LLVMValueRef receive_value(struct unit *unit, const struct kernel *kernel
         return multiple ? LLVMBuildAnd(unit->builder, parameter,
                                        const_int(LLVMTypeOf(parameter), -(int64_t)multiple), "")
                         : parameter;
-    /* LLVM would take `restrict` to mean that other work-items do not write there either. */
-    bool is_restrict = LLVMGetEnumAttributeAtIndex(kernel->stub, i + 1, attribute_kind("noalias"));
-    if (is_restrict && !kernel->has_barrier && !kernel->observes_lanes)
-        add_parameter_attribute(unit, entry, position, "noalias", 0);
+    if (is_restrict(kernel, i)) add_parameter_attribute(unit, entry, position, "noalias", 0);
     if (multiple) add_parameter_attribute(unit, entry, position, "align", multiple);
     return as_generic(unit, parameter);
 }
@@ -124,6 +127,7 @@ void add_entry(struct unit *unit, const struct gpu_target *target, const struct 
     for (unsigned i = 0, position = 0; i < count; i++) {
         const struct argument *argument = &kernel->arguments[i];
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(body, i));
+        if (is_restrict(kernel, i)) add_parameter_attribute(unit, body, i, "noalias", 0);
         if (!argument->bytes)
             values[i] = LLVMConstNull(type);
         else if (passes_as_value(unit, argument, type))

@@ -1,7 +1,7 @@
 /* For each architecture: copy the module, give each kernel an entry, lower, optimise and emit.
  * LLVM's back ends infer address spaces, once the pointers' origins are in plain view. */
 #include "gpu/gpu.h"
-#include "kernel/bundle.h"
+#include "bundle/bundle.h"
 #include "math/link.h"
 #include "options/options.h"
 #include "pipeline/dump.h"
@@ -55,18 +55,23 @@ static void lower_module(struct unit *unit, const struct gpu_target *target, ker
     keep_only_entries(unit, target);
     lower_library_calls(unit, target);
     link_math(unit);
+    if (unit->has_estimates) lower_estimates(unit, target->estimates);
     for_each (kernel, kernels)
         if (!kernel->multiples) check_for_gpu(unit, target, kernel, body_in(unit, kernel));
     if (unit->error_count) return;
-    for_each (kernel, kernels)
-        if (kernel->observes_lanes) lower_lane_builtins(unit, target, body_in(unit, kernel));
+    for_each (kernel, kernels) {
+        LLVMValueRef body = body_in(unit, kernel);
+        if (prepare_gpu_loops(unit, kernel, body) && target->allow_more_registers)
+            target->allow_more_registers(entry_in(unit, kernel));
+        if (kernel->observes_lanes) lower_lane_builtins(unit, target, body);
+    }
     lower_gpu_builtins(unit, target);
     target->adapt_module(unit);
     inspect_module(unit, 1, "lowered");
-    for_each (kernel, kernels)
-        if (prepare_gpu_loops(unit, kernel, body_in(unit, kernel)) && target->allow_more_registers)
-            target->allow_more_registers(entry_in(unit, kernel));
     run_module_passes(unit, "default<O3>");
+    for_each (kernel, kernels)
+        if (unit->options->trial && !(kernel->multiples && has_free_threads(kernel)))
+            start_loads_early(unit, entry_in(unit, kernel));
     lower_private_atomics(unit);
     combine_atomics(unit, target);
     inspect_module(unit, 2, "optimised");
@@ -106,6 +111,7 @@ static void bind_to_gpu(struct unit *unit, const struct gpu_target *target,
     unit->cpu = architecture->name;
     unit->features = architecture->features;
     unit->has_fma = true;
+    unit->has_estimates = target->estimates && unit->options->trial;
     target->initialise();
     LLVMTargetRef back_end;
     LLVMGetTargetFromTriple(target->triple, &back_end, NULL);
@@ -179,18 +185,21 @@ static void add_image(struct unit *unit, const char *name, kernel_list entries,
          {target->image_kind, number, hash_of(code), code.bytes + is_text, code.at});
 }
 
-/* The kernels, and after them the bundled form of each that has one. */
+/* The kernels, and after them their bundled forms. */
 static kernel_list with_bundles(struct unit *unit, kernel_list kernels) {
     kernel_list all = {0};
     for_each (kernel, kernels) push(unit->arena, all, *kernel);
     for_each (kernel, kernels) {
-        if (unit->options->bundles != BUNDLES_NONE) kernel->bundle = plan_bundle(unit, kernel);
-        if (!kernel->bundle) continue;
-        struct kernel bundled = build_bundled_kernel(unit, kernel->bundle, true);
-        bundled.gpu_symbol = kernel->bundle_symbol =
-            arena_printf(unit->arena, "%s_bundled", kernel->gpu_symbol);
-        bundled.multiples = kernel->bundle->multiples;
-        push(unit->arena, all, bundled);
+        if (unit->options->bundles != BUNDLES_NONE) kernel->bundles = plan_bundles(unit, kernel);
+        for_each (bundle, kernel->bundles) {
+            struct kernel bundled = build_bundled_kernel(unit, bundle, true);
+            bundled.gpu_symbol = bundle->symbol =
+                arena_printf(unit->arena, "%s_bundled%.0d", kernel->gpu_symbol,
+                             (int)(bundle - kernel->bundles.at));
+            bundled.multiples = bundle->multiples;
+            push(unit->arena, all, bundled);
+        }
+        delete_interior(kernel->bundles);
     }
     return all;
 }

@@ -16,6 +16,7 @@ void add_entry(struct unit *unit, const struct gpu_target *target, const struct 
                LLVMValueRef body);
 void keep_only_entries(struct unit *unit, const struct gpu_target *target);
 void lower_library_calls(struct unit *unit, const struct gpu_target *target);
+void lower_estimates(struct unit *unit, const struct estimates *estimates);
 /* `root` is the body or the entry. */
 void check_for_gpu(struct unit *unit, const struct gpu_target *target, const struct kernel *kernel,
                    LLVMValueRef root);
@@ -23,8 +24,13 @@ void check_for_gpu(struct unit *unit, const struct gpu_target *target, const str
 struct map rejoin_lanes(struct unit *unit, const struct gpu_target *target, LLVMValueRef body);
 void lower_lane_builtins(struct unit *unit, const struct gpu_target *target, LLVMValueRef body);
 void lower_gpu_builtins(struct unit *unit, const struct gpu_target *target);
-/* Returns whether it asked for a loop to be unrolled. */
+/* Returns whether the entry should have more registers than usual. */
 bool prepare_gpu_loops(struct unit *unit, const struct kernel *kernel, LLVMValueRef body);
+/* Adds the buffer that it writes to, if any. Returns false if no load may move above it. */
+bool note_write(struct arena *arena, value_list *written, LLVMValueRef inst);
+/* Whether it is a load from a buffer that those writes cannot have changed. */
+bool reads_other_buffer(LLVMValueRef inst, value_list written);
+void start_loads_early(struct unit *unit, LLVMValueRef entry);
 void combine_atomics(struct unit *unit, const struct gpu_target *target);
 
 static inline bool is_gpu_entry(const struct gpu_target *target, LLVMValueRef function) {

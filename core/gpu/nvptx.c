@@ -143,6 +143,8 @@ const struct gpu_target nvptx_target = {
     .build_lane = build_lane,
     .build_rsqrt = build_rsqrt,
     .build_rcp = build_rcp,
+    .estimates = &(const struct estimates){NVVM_EX2_FTZ, "llvm.nvvm.rcp.approx.ftz.f",
+                                           "llvm.nvvm.rsqrt.approx.ftz.f"},
     .build_barrier = build_barrier,
     .build_ballot = build_ballot,
     .build_shuffle = build_shuffle,

@@ -21,6 +21,11 @@ static inline struct code new_code(struct arena *arena, size_t bytes) {
     return (struct code){arena_alloc(arena, bytes + 1), bytes};
 }
 
+/* Intrinsics on one float, which take a subnormal number for zero. */
+struct estimates {
+    const char *exp2, *rcp, *rsqrt;
+};
+
 struct gpu_target {
     /* Ends with a null name. */
     const struct gpu_architecture *architectures;
@@ -46,6 +51,8 @@ struct gpu_target {
     LLVMValueRef (*build_lane)(struct unit *unit);
     LLVMValueRef (*build_rsqrt)(struct unit *unit, LLVMValueRef x);
     LLVMValueRef (*build_rcp)(struct unit *unit, LLVMValueRef x);
+    /* Null if the math library does without. */
+    const struct estimates *estimates;
     void (*build_barrier)(struct unit *unit);
 
     /* All of the `lanes` that have not returned take part in each of these. */

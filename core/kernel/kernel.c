@@ -1,9 +1,9 @@
 /* The pass that compiles kernels: the order of its steps. */
 #include "kernel/kernel.h"
+#include "bundle/bundle.h"
 #include "check/check.h"
 #include "front/builtins.h"
 #include "gpu/gpu.h"
-#include "kernel/bundle.h"
 #include "options/options.h"
 #include "support/edit.h"
 
@@ -52,9 +52,10 @@ static kernel_list find_kernels(struct unit *unit) {
 
 /* No faster, but it lets the transformation be tested without a GPU. */
 static void bundle_for_cpu(struct unit *unit, struct kernel *kernel) {
-    const struct bundle *bundle = plan_bundle(unit, kernel);
-    if (!bundle) return;
-    struct kernel bundled = build_bundled_kernel(unit, bundle, false);
+    bundle_list bundles = plan_bundles(unit, kernel);
+    if (!bundles.count) return;
+    struct kernel bundled = build_bundled_kernel(unit, bundles.at, false);
+    delete_interior(bundles);
     LLVMDeleteFunction(kernel->body);
     *kernel = bundled;
 }

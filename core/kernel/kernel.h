@@ -30,6 +30,8 @@ static inline uint64_t round_up(uint64_t number, uint64_t unit) {
     return (number + unit - 1) / unit * unit;
 }
 
+typedef ARRAY_OF(struct bundle) bundle_list;
+
 struct kernel {
     /* The function that callers know, and that messages blame. */
     LLVMValueRef stub;
@@ -45,13 +47,17 @@ struct kernel {
 
     /* The rest is for the descriptor. */
     const char *gpu_symbol;
-    /* How a GPU may bundle it, or null; and in the kernel that does so, what it assumes. */
-    const struct bundle *bundle;
-    const char *bundle_symbol;
+    /* How a GPU may bundle it; and in a kernel that does so, what it assumes. */
+    bundle_list bundles;
     const unsigned *multiples;
     LLVMValueRef run_groups;
     uint64_t saved_bytes, saved_item_bytes;
 };
+
+/* Whether no work-item ever waits for another. */
+static inline bool has_free_threads(const struct kernel *kernel) {
+    return !kernel->has_barrier && !kernel->observes_lanes;
+}
 
 typedef ARRAY_OF(struct kernel) kernel_list;
 typedef ARRAY_OF(struct gpu_image) image_list;

@@ -112,12 +112,18 @@ static void fix_dimension(struct unit *unit, LLVMValueRef call) {
     replace_instruction(call, value);
 }
 
+/* No position is negative, and a group's first global id fits in an int. */
+static LLVMValueRef unextended(LLVMValueRef value) {
+    bool is_extension = LLVMIsASExtInst(value) || LLVMIsAZExtInst(value);
+    return is_extension && bits_of(operand(value, 0)) >= 32 ? operand(value, 0) : value;
+}
+
 static bool is_pair(LLVMValueRef value, LLVMOpcode opcode, enum builtin builtin, LLVMValueRef *one,
                     LLVMValueRef *other) {
     if (opcode_of(value) != opcode) return false;
-    unsigned side = builtin_of(operand(value, 1)) == builtin;
-    *one = operand(value, side);
-    *other = operand(value, !side);
+    unsigned side = builtin_of(unextended(operand(value, 1))) == builtin;
+    *one = unextended(operand(value, side));
+    *other = unextended(operand(value, !side));
     return builtin_of(*one) == builtin;
 }
 
@@ -131,8 +137,8 @@ static void recognise_global_id(struct unit *unit, LLVMValueRef sum) {
     LLVMValueRef dimension = operand(local, 0);
     if (operand(group, 0) != dimension || operand(size, 0) != dimension) return;
     build_before(unit, sum);
-    replace_instruction(sum,
-                        build_builtin(unit, BUILTIN_GLOBAL_ID, LLVMTypeOf(sum), &dimension, 1));
+    LLVMValueRef id = build_builtin(unit, BUILTIN_GLOBAL_ID, LLVMTypeOf(local), &dimension, 1);
+    replace_instruction(sum, LLVMBuildSExtOrBitCast(unit->builder, id, LLVMTypeOf(sum), ""));
 }
 
 static bool uses_builtin(LLVMValueRef function, enum builtin builtin) {

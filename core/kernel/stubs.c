@@ -1,6 +1,6 @@
 /* What the runtime sees of a kernel: its block of arguments, its descriptor, and the stub that
  * packs the one and passes the other. */
-#include "kernel/bundle.h"
+#include "bundle/bundle.h"
 #include "support/edit.h"
 
 #include <stdlib.h>
@@ -96,22 +96,21 @@ static LLVMValueRef embed_images(struct unit *unit, image_list images, LLVMValue
 }
 
 /* The fields are those of struct bundled_entry. */
-static LLVMValueRef add_bundled_entry(struct unit *unit, const struct kernel *kernel) {
-    /* Where threads loop, an uneven share of groups for each multiprocessor costs more. */
-    enum { FEWEST_THREADS = 384, FEWEST_LOOPING_THREADS = 768 };
-    const struct bundle *bundle = kernel->bundle;
-    if (!bundle) return LLVMConstNull(pointer_type(unit));
+static LLVMValueRef add_bundled_entry(struct unit *unit, const struct kernel *kernel,
+                                      unsigned number) {
+    if (number >= kernel->bundles.count) return LLVMConstNull(pointer_type(unit));
+    const struct bundle *bundle = &kernel->bundles.at[number];
     unsigned char clear_bits[MOST_BUNDLE_ARGUMENT_BYTES] = {0};
     /* All hosts are little-endian. */
     for (unsigned i = 0; i < LLVMCountParams(kernel->stub); i++)
         if (bundle->multiples[i])
             clear_bits[kernel->arguments[i].offset] = bundle->multiples[i] - 1;
-    LLVMValueRef symbol = add_text(unit, kernel->bundle_symbol);
+    LLVMValueRef symbol = add_text(unit, bundle->symbol);
     LLVMValueRef bits = add_bytes(unit, "kernel.bits", clear_bits, kernel->argument_bytes);
-    return add_struct(
-        unit, "kernel.bundled",
-        VALUES(symbol, bits, const_i32(unit, bundle->size[0]), const_i32(unit, bundle->size[1]),
-               const_i32(unit, bundle->has_loop ? FEWEST_LOOPING_THREADS : FEWEST_THREADS)));
+    return add_struct(unit, "kernel.bundled",
+                      VALUES(symbol, bits, const_i32(unit, bundle->size[0]),
+                             const_i32(unit, bundle->size[1]),
+                             const_i32(unit, bundle->fewest_threads)));
 }
 
 /* The fields are those of struct kernel_descriptor. */
@@ -128,7 +127,9 @@ static LLVMValueRef add_descriptor(struct unit *unit, const struct kernel *kerne
         images,
         add_text(unit, kernel->gpu_symbol),
         const_i64(unit, (int64_t)kernel->argument_bytes),
-        add_bundled_entry(unit, kernel),
+        add_bundled_entry(unit, kernel, 0),
+        add_bundled_entry(unit, kernel, 1),
+        add_bundled_entry(unit, kernel, 2),
     };
     return add_struct(unit, "kernel.descriptor", fields, COUNT_OF(fields));
 }

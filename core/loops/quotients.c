@@ -53,21 +53,6 @@ static bool is_linear_sum(const struct shapes *shapes, struct address address) {
     return is_scalar_shape(shape_of(shapes, address.base));
 }
 
-static LLVMValueRef build_address(struct unit *unit, struct address address) {
-    LLVMValueRef sum = const_i64(unit, address.offset);
-    for_each (term, address.terms) {
-        LLVMValueRef product = const_i64(unit, term->scale);
-        for (const struct factor *factor = term->factors; factor < term->factors + term->count;
-             factor++)
-            product = LLVMBuildMul(unit->builder,
-                                   LLVMBuildIntCast2(unit->builder, factor->value,
-                                                     int_type(unit, 64), !factor->is_unsigned, ""),
-                                   product, "");
-        sum = LLVMBuildAdd(unit->builder, product, sum, "");
-    }
-    return build_offset(unit, address.base, sum);
-}
-
 static void simplify_addresses(struct unit *unit, const struct foreach *loop) {
     struct arena scratch = {0};
     const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
@@ -79,7 +64,9 @@ static void simplify_addresses(struct unit *unit, const struct foreach *loop) {
         struct address address = read_address(&reader, address_of(inst));
         if (!is_linear_sum(shapes, address)) continue;
         build_before(unit, inst);
-        LLVMSetOperand(inst, LLVMIsAStoreInst(inst) != NULL, build_address(unit, address));
+        LLVMSetOperand(inst, LLVMIsAStoreInst(inst) != NULL,
+                       build_offset(unit, address.base,
+                                    build_polynomial(unit, address.terms, address.offset)));
     }
     arena_free(&scratch);
 }

@@ -23,6 +23,7 @@ LLVMModuleRef open_math_library(struct unit *unit) {
     state_fact(unit, library, MATH_PREFIX "has_rounding", !isa || isa->level != ISA_SSE2);
     state_fact(unit, library, MATH_PREFIX "has_ldexp", isa && isa->level == ISA_AVX512);
     state_fact(unit, library, MATH_PREFIX "is_x86", is_x86(unit->host->triple));
+    state_fact(unit, library, MATH_PREFIX "has_estimates", unit->has_estimates);
     return library;
 }
 

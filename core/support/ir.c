@@ -346,3 +346,9 @@ void run_module_passes(struct unit *unit, const char *passes) { run_passes(unit,
 void run_function_passes(struct unit *unit, LLVMValueRef function, const char *passes) {
     run_passes(unit, function, passes);
 }
+
+void run_generic_passes(const struct unit *unit, LLVMValueRef function, const char *passes) {
+    struct unit without_target = *unit;
+    without_target.machine = NULL;
+    run_passes(&without_target, function, passes);
+}

@@ -175,5 +175,7 @@ void move_before(struct unit *unit, LLVMValueRef inst, LLVMValueRef position);
 /* Run LLVM's passes, named as for `opt -passes`. */
 void run_module_passes(struct unit *unit, const char *passes);
 void run_function_passes(struct unit *unit, LLVMValueRef function, const char *passes);
+/* With no target's costs. */
+void run_generic_passes(const struct unit *unit, LLVMValueRef function, const char *passes);
 
 #endif

@@ -10,6 +10,9 @@
 /* In 19, scopes and fences are built for NVIDIA's alone. */
 #define SUPPORTS_AMD_GPUS (LLVM_VERSION_MAJOR > 19)
 
+#define NVVM_EX2_FTZ                                                                               \
+    (LLVM_VERSION_MAJOR > 19 ? "llvm.nvvm.ex2.approx.ftz.f32" : "llvm.nvvm.ex2.approx.ftz.f")
+
 #if LLVM_VERSION_MAJOR == 19
 LLVM_C_EXTERN_C_BEGIN
 

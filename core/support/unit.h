@@ -24,7 +24,7 @@ struct unit {
     const struct isa *isa;
     /* The machine's processor, and its features beyond that processor's as "+fma,+avx512vbmi". */
     const char *cpu, *features;
-    bool has_fma;
+    bool has_fma, has_estimates;
     /* Of the copies for several ISAs, one holds the vector variants that other files call. */
     bool makes_exports;
     /* The copy for the highest ISA makes the report, if one is wanted. */

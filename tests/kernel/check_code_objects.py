@@ -42,9 +42,9 @@ def host_layouts(ir):
         fields = fields_of(call[1])
         symbol = [field for field in fields if field.startswith("@kernel.text")][-1]
         layout = layouts[text_of(symbol)] = stored_by(stub)
-        if fields[-1].startswith("@kernel.bundled"):
-            end = (sum(layout[-1]) + 3) // 4 * 4 if layout else 0
-            layouts[text_of(fields_of(fields[-1])[0])] = [*layout, (end, 4), (end + 4, 4)]
+        end = (sum(layout[-1]) + 3) // 4 * 4 if layout else 0
+        for entry in (field for field in fields if field.startswith("@kernel.bundled")):
+            layouts[text_of(fields_of(entry)[0])] = [*layout, (end, 4), (end + 4, 4)]
     return layouts
 
 

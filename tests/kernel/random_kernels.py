@@ -12,7 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 WORD = 2**32
-GROUPS = 2
+# Enough to fill a bundle, and to leave one unfilled.
+GROUPS = 9
 SHAPES = [(40, 1), (64, 1), (7, 5), (32, 2), (3, 1)]
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.xor}
 COMPARISONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
@@ -86,6 +87,8 @@ class Generator:
         self.random = random.Random(seed)
         self.has_lanes = self.random.random() < 0.5
         self.has_returns = self.random.random() < 0.5
+        # A private array, or a loop whose length differs between groups, would rule bundles out.
+        self.suits_bundles = seed % 2 == 1
 
     def expression(self, scope: Scope, varying: bool, depth: int = 2) -> Expression:
         if depth and self.random.random() < 0.7:
@@ -128,7 +131,10 @@ class Generator:
     def loop(self, scope: Scope) -> Statement:
         varying = self.random.random() < 0.4
         counter, end = f"k{scope.depth}", f"n{scope.depth}"
-        start = assignment(end, modulo(self.expression(scope, varying), 4))
+        count = self.expression(scope, varying)
+        if self.suits_bundles:
+            count = variable("x") if varying else Expression("given", lambda _: 5)
+        start = assignment(end, modulo(count, 4 - self.suits_bundles))
         counters = (*scope.counters, counter) if scope.together and not varying else scope.counters
         body = self.block(Scope(scope.depth + 1, scope.together and not varying, varying, counters))
 
@@ -178,6 +184,15 @@ class Generator:
         read = f"{name} = shared[(t + {distance.text}) % size];"
         return Statement(f"shared[t] = {name}; ls_barrier(); {read} ls_barrier();", run)
 
+    def relay(self, scope: Scope) -> Statement:
+        """Hands a value on from barrier to barrier, in a variable that no loop carries."""
+        barrier = Statement("ls_barrier();", lambda _, items: items)
+        steps = [assignment("d", variable(self.random.choice(["t", "x", "g", *scope.counters])))]
+        for _ in range(3):
+            sign, other = self.random.choice(list(OPERATORS)), self.expression(scope, False, 0)
+            steps += [assignment("d", combined(sign, variable("d"), other)), barrier]
+        return sequence([*steps, assignment(self.random.choice("abc"), variable("d"))])
+
     def swap_with_array(self, scope: Scope) -> Statement:
         name, index = self.random.choice("abc"), modulo(self.expression(scope, True), 3)
 
@@ -220,9 +235,11 @@ class Generator:
         return assignment(name, self.expression(scope, name in "abc"))
 
     def block(self, scope: Scope, fewest: int = 1) -> Statement:
-        kinds = [self.assign, self.assign, self.record, self.record, self.swap_with_array]
+        kinds = [self.assign, self.assign, self.record, self.record]
+        kinds += [self.swap_with_array] * (not self.suits_bundles)
         kinds += [self.branch, self.loop] * (scope.depth < 3)
-        kinds += [self.exchange] * 2 * scope.together + [self.across_lanes] * 2 * self.has_lanes
+        kinds += [self.exchange, self.exchange, self.relay] * scope.together
+        kinds += [self.across_lanes] * 2 * self.has_lanes
         kinds += [self.jump] * (scope.may_break or (self.has_returns and not scope.depth))
         count = self.random.randint(fewest, 3) if scope.depth else 8
         return sequence([self.random.choice(kinds)(scope) for _ in range(count)])
@@ -243,11 +260,11 @@ def checksum(body: Statement, width: int, height: int) -> int:
 
 
 KERNEL = """
-__kernel void random{seed}(unsigned u, unsigned *out) {{
+__kernel void random{seed}(unsigned given, unsigned *out) {{
 __groupshared unsigned shared[64];
 unsigned x = ls_local_id(0), t = ls_local_id(1) * ls_local_size(0) + x, g = ls_group_id(0);
 unsigned size = ls_local_size(0) * ls_local_size(1), v = g + 9, a = t * 7 + g, b = 1, c = t;
-unsigned own[3] = {{1, 2, 3}};
+unsigned u = given, d, own[3] = {{1, 2, 3}};
 out += g * size + t;
 shared[t] = t;
 ls_barrier();

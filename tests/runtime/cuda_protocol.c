@@ -139,6 +139,18 @@ static void check_whole_descriptor(ls_device *gpu) {
         ls_launch(gpu, ls_grid1(400 * 256, 256), __lockstep_launch(&kernel.start, &argument)));
     EXPECT(strcmp(fake.launch.symbol, "wide") == 0 && fake.launch.count[0] == 100);
 
+    /* The form of 96 bytes has three. The first two want the argument to be null. */
+    const __typeof__(bundled) unmet = {"missing", "\377\377\377\377\377\377\377", {2, 1}, 0};
+    struct {
+        struct descriptor_v1 start;
+        const void *bundled[3];
+    } longer = {kernel.start, {&unmet, &unmet, &bundled}};
+    for (longer.start.bytes = 80; longer.start.bytes <= 96; longer.start.bytes += 16) {
+        EXPECT_OK(
+            ls_launch(gpu, ls_grid1(400 * 256, 256), __lockstep_launch(&longer.start, &argument)));
+        EXPECT(strcmp(fake.launch.symbol, longer.start.bytes == 96 ? "wide" : "plain") == 0);
+    }
+
     ls_device *cpu = ls_device_open("cpu");
     ls_grid grid = ls_grid1(40, 8);
     grid.shared_bytes = 20;

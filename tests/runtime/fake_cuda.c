@@ -22,7 +22,7 @@ struct CUfunc_st {
     cuda_module module;
     char symbol[64];
     size_t argument_bytes;
-    int most_dynamic_bytes;
+    int most_dynamic_bytes, waits_first;
 };
 struct CUmod_st {
     cuda_context context;
@@ -178,7 +178,9 @@ cuda_enum cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned co
     void *given[CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES + 1] = {0};
     for (unsigned i = 0; i < count; i++) given[options[i]] = values[i];
     int architecture = number_after(image, ".target sm_");
-    if (!architecture || architecture > ARCHITECTURES[current() - contexts]) {
+    int is_too_old =
+        strstr(image, "griddepcontrol") && (architecture < 90 || strstr(image, ".version 7.3"));
+    if (!architecture || is_too_old || architecture > ARCHITECTURES[current() - contexts]) {
         snprintf(given[CU_JIT_ERROR_LOG_BUFFER], (size_t)given[CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES],
                  "ptxas: bad target");
         return INVALID_PTX;
@@ -226,6 +228,9 @@ cuda_enum cuModuleGetFunction(cuda_function *function, cuda_module module, const
     assert(module->function_count < 32);
     *function = &module->functions[module->function_count++];
     **function = (struct CUfunc_st){module, "", parameter_bytes(entry), 48 << 10};
+    const char *body = strchr(entry, '{'), *constant_load = strstr(body, "ld.global.nc");
+    (*function)->waits_first = strncmp(body, "{\ngriddepcontrol.wait;", 22) == 0 &&
+                               !(constant_load && constant_load < strstr(body, "\n}"));
     snprintf((*function)->symbol, sizeof(*function)->symbol, "%s", name);
     return 0;
 }
@@ -269,3 +274,17 @@ cuda_enum cuLaunchKernel(cuda_function function, unsigned groups_x, unsigned gro
     if (size) memcpy(fake.launch.arguments, given[CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT], *size);
     return 0;
 }
+
+#ifndef OLD_DRIVER
+cuda_enum cuLaunchKernelEx(const struct CUlaunchConfig_st *config, cuda_function function,
+                           void **parameters, void **extra) {
+    const struct cuda_launch *launch = (const void *)config;
+    assert(launch->attribute_count == 1 && launch->attributes->value[0] == 1 &&
+           launch->attributes->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+    assert(function->waits_first);
+    fake.early_launches++;
+    const unsigned *groups = launch->groups, *size = launch->size;
+    return cuLaunchKernel(function, groups[0], groups[1], groups[2], size[0], size[1], size[2],
+                          launch->shared_bytes, launch->stream, parameters, extra);
+}
+#endif

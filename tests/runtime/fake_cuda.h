@@ -7,6 +7,7 @@
 
 #define CUDA_DECLARE(name, parameters) cuda_enum name parameters;
 CUDA_FUNCTIONS(CUDA_DECLARE)
+CUDA_LATER_FUNCTIONS(CUDA_DECLARE)
 
 /* How many contexts the calling thread has pushed. */
 int fake_cuda_context_depth(void);

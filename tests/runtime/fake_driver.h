@@ -19,7 +19,7 @@ struct fake_driver {
     /* What is held at present. */
     int contexts, modules, buffers, streams;
     /* A switch is one of the thread's context or device. */
-    int loads, launches, waits, switches;
+    int loads, launches, early_launches, waits, switches;
 
     struct fake_launch {
         int device, architecture, count[3], size[3], shared_bytes;

@@ -12,11 +12,11 @@ real erf(real x) {
 /* erfc(a) = e^(-a^2) (1 + P) / (1 + 2a), where P is small, and smooth in a / (a + 3). */
 real erfc(real x) {
     real a = at_most(fabs(x), IS_FLOAT ? 10.5f : 28);
-    real excess = POLYNOMIAL(a / (a + 3) - 0.5f, erfc_terms);
+    real excess = POLYNOMIAL(tame_quotient(a, a + 3) - 0.5f, erfc_terms);
     struct pair square = exact_product(a, a), divisor = exact_sum(1, 2 * a);
     struct whole n = nearest_whole(square.hi, -LOG2_E.hi);
     /* The reciprocal's relative error is made up for in the exponent. */
-    real inverse = 1 / divisor.hi;
+    real inverse = tame_quotient(1, divisor.hi);
     real lost = mad(-inverse, divisor.lo, residual(-inverse, divisor.hi, 1));
     real growth = expm1_near_zero(mad(n.value, -SHORT_LN2.hi, -square.hi) +
                                   mad(n.value, -SHORT_LN2.lo, lost - square.lo));

@@ -18,9 +18,22 @@ INLINE real exponential(real x, real log2_base, struct pair step, const real *te
     return result;
 }
 
-real exp(real x) { return exponential(x, LOG2_E.hi, SHORT_LN2, exp_terms, COUNT_OF(exp_terms)); }
+/* Where 2^n alone would be out of range, the estimate takes the rest of the exponent. */
+INLINE real estimated_exponential(real x, struct pair log2_base) {
+    real bounded = __builtin_elementwise_max(x, (1 - BIAS) / log2_base.hi);
+    struct whole n =
+        nearest_whole(__builtin_elementwise_min(bounded, BIAS / log2_base.hi), log2_base.hi);
+    real r = mad(x, log2_base.hi, -n.value);
+    return estimate_exp2((float)(log2_base.lo ? mad(x, log2_base.lo, r) : r)) * two_to(n.integer);
+}
+
+real exp(real x) {
+    if (USES_ESTIMATES) return estimated_exponential(x, LOG2_E);
+    return exponential(x, LOG2_E.hi, SHORT_LN2, exp_terms, COUNT_OF(exp_terms));
+}
 
 real exp2(real x) {
+    if (USES_ESTIMATES) return estimated_exponential(x, (struct pair){1, 0});
     return exponential(x, 1, (struct pair){1, 0}, exp2_terms, COUNT_OF(exp2_terms));
 }
 
@@ -48,7 +61,7 @@ real expm1(real x) {
 
 real tanh(real x) {
     real grown = shifted_expm1(at_most(2 * fabs(x), LOG_OF_PRECISION + 1), 0);
-    return copysign(grown / (grown + 2), x);
+    return copysign(tame_quotient(grown, grown + 2), x);
 }
 
 /* (e^x + sign e^-x) / 2 for x >= 0, by the addition theorems on x = n ln(2) + r. */

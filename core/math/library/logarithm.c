@@ -4,7 +4,7 @@
 /* ln(1 + f) + small, as 2 atanh(s) for s = f / (2 + f). Since 2s = f - sf, the rounding of s only
  * touches a lesser term. */
 INLINE real log1p_near_zero(real f, real small) {
-    real s = f / (2 + f), square = s * s;
+    real s = tame_quotient(f, 2 + f), square = s * s;
     return f + mad(s, mad(2 * square, POLYNOMIAL(square, atanh_terms), -f), small);
 }
 

@@ -43,7 +43,7 @@ INLINE struct octaves split_any(real x) {
  * s = f / (2 + f), it is n + c (s + s^3 / 3 + s^5 / 5 + ...), where c = 2 / ln(2). */
 INLINE struct pair precise_log2(struct octaves x) {
     struct pair c = {2 * LOG2_E.hi, 2 * LOG2_E.lo};
-    real inverse = 1 / (2 + x.f), s = x.f * inverse;
+    real inverse = tame_quotient(1, 2 + x.f), s = x.f * inverse;
     real s_lo = residual(-s, x.f, mad(s, -2, x.f)) * inverse;
     struct pair square = exact_product(s, s), cube = pair_times(square, s);
     real tail = POLYNOMIAL(square.hi, pow_terms), slope = mad(square.hi, c.hi, c.hi);

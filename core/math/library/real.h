@@ -38,6 +38,12 @@ enum { has_ldexp };
 #define __builtin_elementwise_ldexp(x, n) (x)
 #endif
 extern const int is_x86 __asm__("lockstep_math_is_x86");
+extern const int has_estimates __asm__("lockstep_math_has_estimates");
+
+/* A GPU's own instructions, within 2 ULP and 1 ULP. They take a subnormal number for zero. */
+#define USES_ESTIMATES (IS_FLOAT && has_estimates)
+__attribute__((const)) float estimate_exp2(float x) __asm__("lockstep_math_estimate_exp2");
+__attribute__((const)) float estimate_rcp(float x) __asm__("lockstep_math_estimate_rcp");
 
 #define INLINE static inline __attribute__((always_inline))
 /* Called once for each lane that needs it. Takes and returns scalars only. */
@@ -85,6 +91,13 @@ INLINE real mad(real a, real b, real c) {
 #else
     return llvm_fmuladd(a, b, c);
 #endif
+}
+
+/* a / b, for a b of moderate size. A GPU's division would call out for the extreme cases. */
+INLINE real tame_quotient(real a, real b) {
+    if (!USES_ESTIMATES) return a / b;
+    real inverse = estimate_rcp((float)b), rough = a * inverse;
+    return mad(mad(-b, rough, a), inverse, rough);
 }
 
 INLINE real horner(real x, const real *terms, int count) {

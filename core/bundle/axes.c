@@ -1,7 +1,7 @@
 /* Finds the axes along which each value differs within a bundle. A value is computed once for each
  * place on its axes, which is all there is to shared loads and to register blocking. */
 #include "analysis/effects.h"
-#include "kernel/bundle.h"
+#include "bundle/bundle.h"
 #include "kernel/variation.h"
 
 enum { DEEPEST_EXPRESSION = 8 };
@@ -119,7 +119,7 @@ static bool visit_branch(struct search *search, const struct node *node) {
     if (!fork)
         map_set(&bundle->fork_of, branch, fork = new_array(search->unit->arena, struct fork, 1));
     if (!fork->join) {
-        bool is_guard = !bundle->kernel->has_barrier && !search->has_acted[node->order] &&
+        bool is_guard = has_free_threads(bundle->kernel) && !search->has_acted[node->order] &&
                         !node->loop && is_bounds_test(bundle, LLVMGetCondition(branch), 0);
         if (is_guard) return true;
         if (!find_join(search, node, fork)) return false;
@@ -144,6 +144,7 @@ bool find_differences(struct unit *unit, struct bundle *bundle, unsigned axes) {
         for_each (node, bundle->cfg->nodes) {
             for_each_in_block (inst, (*node)->block) {
                 add_axes(&search, inst, own_axes(&search, inst));
+                if (assumption_of(inst)) continue;
                 for (unsigned i = 0; i < operand_count(inst); i++)
                     add_axes(&search, inst, axes_of(bundle, operand(inst, i)));
             }
@@ -151,53 +152,4 @@ bool find_differences(struct unit *unit, struct bundle *bundle, unsigned axes) {
         }
     }
     return true;
-}
-
-static bool find_stride(const struct unit *unit, const struct bundle *bundle, LLVMValueRef value,
-                        int64_t *stride, unsigned depth);
-
-static bool find_element_stride(const struct unit *unit, const struct bundle *bundle,
-                                LLVMValueRef address, int64_t *stride, unsigned depth) {
-    if (!find_stride(unit, bundle, operand(address, 0), stride, depth)) return false;
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
-    for (unsigned i = 1; i < operand_count(address); i++) {
-        int64_t step;
-        if (i > 1)
-            type =
-                LLVMGetTypeKind(type) == LLVMStructTypeKind
-                    ? LLVMStructGetTypeAtIndex(type, LLVMConstIntGetZExtValue(operand(address, i)))
-                    : LLVMGetElementType(type);
-        if (!find_stride(unit, bundle, operand(address, i), &step, depth) ||
-            __builtin_mul_overflow(step, LLVMABISizeOfType(unit->layout, type), &step) ||
-            __builtin_add_overflow(*stride, step, stride))
-            return false;
-    }
-    return true;
-}
-
-static bool find_stride(const struct unit *unit, const struct bundle *bundle, LLVMValueRef value,
-                        int64_t *stride, unsigned depth) {
-    *stride = builtin_of(value) == BUILTIN_GLOBAL_ID && LLVMIsNull(operand(value, 0));
-    if (*stride || !(axes_of(bundle, value) & ALONG_X)) return true;
-    LLVMOpcode opcode = opcode_of(value);
-    if (++depth > DEEPEST_EXPRESSION) return false;
-    if (opcode == LLVMGetElementPtr) return find_element_stride(unit, bundle, value, stride, depth);
-    if (opcode == LLVMSExt || (opcode == LLVMZExt && builtin_of(operand(value, 0))))
-        return find_stride(unit, bundle, operand(value, 0), stride, depth);
-    int64_t a, b;
-    /* What is narrower than an address must not wrap round. */
-    if ((opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul) ||
-        (bits_of(value) != 64 && !LLVMGetNSW(value)) ||
-        !find_stride(unit, bundle, operand(value, 0), &a, depth) ||
-        !find_stride(unit, bundle, operand(value, 1), &b, depth))
-        return false;
-    if (opcode == LLVMAdd) return !__builtin_add_overflow(a, b, stride);
-    if (opcode == LLVMSub) return !__builtin_sub_overflow(a, b, stride);
-    return (is_const_int(operand(value, 0), &a) || is_const_int(operand(value, 1), &b)) &&
-           !__builtin_mul_overflow(a, b, stride);
-}
-
-bool has_stride(const struct unit *unit, const struct bundle *bundle, LLVMValueRef value,
-                int64_t *stride) {
-    return find_stride(unit, bundle, value, stride, 0);
 }

@@ -2,13 +2,15 @@
  * other members, so LLVM can merge their accesses whatever the pointers overlap: work-items have no
  * order. Values pass through variables, which SROA turns back into SSA form. */
 #include "analysis/effects.h"
-#include "kernel/bundle.h"
+#include "bundle/bundle.h"
+#include "bundle/gangs.h"
+#include "options/options.h"
 #include "support/edit.h"
 #include "support/flow.h"
 
 #include <llvm-c/DebugInfo.h>
 
-enum { ALL_MEMBERS = -1, WIDE_ALIGNMENT = 16 };
+enum { ALL_MEMBERS = -1 };
 
 struct writer {
     struct unit *unit;
@@ -18,9 +20,11 @@ struct writer {
     struct map variables, arriving;
     /* By axis: of the original grid. */
     LLVMValueRef group_counts[2];
-    /* Runs the members one after another, each with these places in the bundle. */
-    LLVMBasicBlockRef one_by_one;
-    LLVMValueRef places[2];
+    /* For a bundle whose members cannot run side by side. */
+    LLVMBasicBlockRef give_up;
+    /* Null, or those of a member that runs by itself: its place in its bundle, and the local id of
+     * that bundle's thread. */
+    LLVMValueRef places[2], local_ids[3];
 };
 
 /* One copy of some of the original's blocks. */
@@ -30,10 +34,6 @@ struct pass_over {
     /* Where a return leads. */
     LLVMBasicBlockRef end;
 };
-
-static unsigned member_count(const struct bundle *bundle) {
-    return bundle->size[0] * bundle->size[1];
-}
 
 static unsigned place_of(const struct bundle *bundle, unsigned member, unsigned axis) {
     return axis ? member / bundle->size[0] : member % bundle->size[0];
@@ -59,7 +59,7 @@ static LLVMValueRef add_shared_copy(struct writer *writer, LLVMValueRef local) {
     struct unit *unit = writer->unit;
     LLVMValueRef copy = build_local(
         unit, LLVMArrayType2(int_type(unit, 8), fixed_alloca_bytes(unit, local)), "shared");
-    LLVMSetAlignment(copy, MAX(LLVMGetAlignment(local), WIDE_ALIGNMENT));
+    LLVMSetAlignment(copy, MAX(LLVMGetAlignment(local), WIDEST_ACCESS));
     build_builtin(unit, BUILTIN_GROUPSHARED_LOCAL, void_type(unit), VALUES(copy, copy));
     push(unit->arena, writer->result->shared, copy);
     return copy;
@@ -88,11 +88,25 @@ static LLVMValueRef value_for(struct writer *writer, LLVMValueRef value, unsigne
     return LLVMIsAAllocaInst(value) ? variable : read_variable(writer->unit, variable);
 }
 
+static LLVMValueRef build_local_id(const struct writer *writer, unsigned axis) {
+    return writer->local_ids[axis] ?: ask_position(writer->unit, BUILTIN_LOCAL_ID, axis);
+}
+
+static LLVMValueRef build_global_id(const struct writer *writer, unsigned axis,
+                                    LLVMValueRef group) {
+    struct unit *unit = writer->unit;
+    LLVMValueRef first =
+        LLVMBuildNSWMul(unit->builder, group, ask_position(unit, BUILTIN_LOCAL_SIZE, axis), "");
+    return LLVMBuildNSWAdd(unit->builder, first, build_local_id(writer, axis), "");
+}
+
 /* What a bundle's members count off: their global ids, or their groups. */
 static LLVMValueRef build_number(const struct writer *writer, unsigned axis, LLVMValueRef place) {
     struct unit *unit = writer->unit;
-    LLVMValueRef own = ask_position(
-        unit, writer->bundle->is_consecutive ? BUILTIN_GLOBAL_ID : BUILTIN_GROUP_ID, axis);
+    LLVMValueRef own = ask_position(unit, BUILTIN_GROUP_ID, axis);
+    if (writer->bundle->is_consecutive)
+        own = writer->local_ids[axis] ? build_global_id(writer, axis, own)
+                                      : ask_position(unit, BUILTIN_GLOBAL_ID, axis);
     LLVMValueRef first =
         LLVMBuildNSWMul(unit->builder, own, const_i32(unit, writer->bundle->size[axis]), "");
     return LLVMBuildNSWAdd(unit->builder, first, place, "");
@@ -119,36 +133,24 @@ static LLVMValueRef build_position(const struct writer *writer, LLVMValueRef ins
                                    unsigned member) {
     struct unit *unit = writer->unit;
     enum builtin builtin = builtin_of(inst);
-    if (builtin != BUILTIN_GLOBAL_ID && builtin != BUILTIN_GROUP_ID &&
-        builtin != BUILTIN_GROUP_COUNT)
+    if (builtin != BUILTIN_GLOBAL_ID && builtin != BUILTIN_LOCAL_ID &&
+        builtin != BUILTIN_GROUP_ID && builtin != BUILTIN_GROUP_COUNT)
         return NULL;
     unsigned axis = LLVMConstIntGetZExtValue(operand(inst, 0));
-    if (axis == 2) return NULL;
+    if (builtin == BUILTIN_LOCAL_ID) return build_local_id(writer, axis);
+    if (axis == 2)
+        return builtin == BUILTIN_GLOBAL_ID
+                   ? build_global_id(writer, axis, ask_position(unit, BUILTIN_GROUP_ID, axis))
+                   : NULL;
     if (builtin == BUILTIN_GROUP_COUNT) return writer->group_counts[axis];
     LLVMValueRef number = build_number(
         writer, axis,
         writer->places[axis] ?: const_i32(unit, place_of(writer->bundle, member, axis)));
     if (builtin == BUILTIN_GROUP_ID || writer->bundle->is_consecutive) return number;
-    number =
-        LLVMBuildNSWMul(unit->builder, number, ask_position(unit, BUILTIN_LOCAL_SIZE, axis), "");
-    return LLVMBuildNSWAdd(unit->builder, number, ask_position(unit, BUILTIN_LOCAL_ID, axis), "");
+    return build_global_id(writer, axis, number);
 }
 
-/* As an offset from the first in its row, which makes plain that the accesses are adjacent. */
-static void rebase_access(struct writer *writer, LLVMValueRef access, LLVMValueRef copy,
-                          unsigned member) {
-    unsigned x = place_of(writer->bundle, member, 0);
-    int64_t stride, offset;
-    if (!has_stride(writer->unit, writer->bundle, address_of(access), &stride) ||
-        __builtin_mul_overflow(stride, x, &offset))
-        return;
-    LLVMValueRef first = value_for(writer, address_of(access), member - x);
-    LLVMSetOperand(copy, LLVMIsAStoreInst(access) != NULL,
-                   build_offset(writer->unit, first, const_i64(writer->unit, offset)));
-}
-
-static LLVMValueRef build_copy(struct writer *writer, const struct pass_over *pass,
-                               LLVMValueRef inst, unsigned member) {
+static LLVMValueRef build_copy(struct writer *writer, LLVMValueRef inst, unsigned member) {
     struct unit *unit = writer->unit;
     if (LLVMIsAPHINode(inst))
         return read_variable(unit, variable_in(writer, &writer->arriving, inst, member));
@@ -157,20 +159,55 @@ static LLVMValueRef build_copy(struct writer *writer, const struct pass_over *pa
     copy = LLVMInstructionClone(inst);
     for (unsigned i = 0; i < operand_count(inst); i++)
         LLVMSetOperand(copy, i, value_for(writer, operand(inst, i), member));
-    if (pass->member == ALL_MEMBERS && writer->bundle->is_consecutive && is_plain_access(inst))
-        rebase_access(writer, inst, copy, member);
     /* A callee's `restrict` holds within one member's call. */
     LLVMSetMetadata(copy, metadata_kind(unit, "noalias"), NULL);
     LLVMInsertIntoBuilder(unit->builder, copy);
     return copy;
 }
 
+static bool is_corner(const struct bundle *bundle, unsigned member) {
+    for (unsigned axis = 0; axis < 2; axis++)
+        if (place_of(bundle, member, axis) % MAX(bundle->size[axis] - 1, 1)) return false;
+    return true;
+}
+
+static void give_up_unless(struct writer *writer, LLVMValueRef holds) {
+    LLVMBasicBlockRef next = append_block(writer->unit, writer->result->body, "");
+    LLVMBuildCondBr(writer->unit->builder, holds, next, writer->give_up);
+    build_at_end(writer->unit, next);
+}
+
+static void write_assumption(struct writer *writer, LLVMValueRef call) {
+    struct unit *unit = writer->unit;
+    enum assumption kind = assumption_of(call);
+    LLVMValueRef all = const_bool(unit, true), first = value_for(writer, operand(call, 0), 0);
+    for (unsigned member = 0; member < member_count(writer->bundle); member++) {
+        if (kind != HOLDS_FOR_EACH && !is_corner(writer->bundle, member)) continue;
+        LLVMValueRef own = value_for(writer, operand(call, 0), member);
+        if (kind == AGREES_AT_CORNERS)
+            own = LLVMBuildICmp(unit->builder, LLVMIntEQ, own, first, "");
+        all = LLVMBuildAnd(unit->builder, all, own, "");
+    }
+    give_up_unless(writer, all);
+    if (!is_unused(call))
+        write_variable(unit, variable_in(writer, &writer->variables, call, 0), first);
+}
+
 static void write_instruction(struct writer *writer, const struct pass_over *pass,
                               LLVMValueRef inst) {
     if (LLVMIsAAllocaInst(inst) || is_hint(inst)) return;
     LLVMSetCurrentDebugLocation2(writer->unit->builder, LLVMInstructionGetDebugLoc(inst));
-    for_each_member(member, writer, pass, inst) {
-        LLVMValueRef copy = build_copy(writer, pass, inst, member);
+    if (assumption_of(inst)) {
+        write_assumption(writer, inst);
+        return;
+    }
+    /* LLVM merges stores only if no other comes between them. */
+    const unsigned *size = writer->bundle->size;
+    bool is_by_columns = map_get(&writer->bundle->along_columns, inst);
+    for (unsigned turn = 0; turn < member_count(writer->bundle); turn++) {
+        unsigned member = is_by_columns ? turn % size[1] * size[0] + turn / size[1] : turn;
+        if (!computes(writer, pass, inst, member)) continue;
+        LLVMValueRef copy = build_copy(writer, inst, member);
         if (!is_unused(inst))
             write_variable(writer->unit, variable_in(writer, &writer->variables, inst, member),
                            copy);
@@ -200,6 +237,11 @@ static void write_jump(struct writer *writer, const struct pass_over *pass, LLVM
             : LLVMBuildBr(builder, first);
     unsigned loop = metadata_kind(writer->unit, "llvm.loop");
     LLVMSetMetadata(copy, loop, LLVMGetMetadata(jump, loop));
+    uintptr_t rounds = (uintptr_t)map_get(&writer->bundle->unrolled, LLVMGetSuccessor(jump, 0));
+    const struct cfg *cfg = writer->bundle->cfg;
+    if (rounds && is_back_edge(node_of(cfg, jump), node_of_block(cfg, LLVMGetSuccessor(jump, 0))))
+        set_loop_hint(writer->unit, copy, "llvm.loop.unroll.count",
+                      const_i32(writer->unit, (int64_t)rounds));
 }
 
 static void write_guard(struct writer *writer, const struct pass_over *pass, LLVMValueRef branch) {
@@ -214,7 +256,7 @@ static void write_guard(struct writer *writer, const struct pass_over *pass, LLV
     LLVMBuildCondBr(unit->builder, all, map_get(&pass->blocks, LLVMGetSuccessor(branch, 0)),
                     not_all);
     build_at_end(unit, not_all);
-    LLVMBuildCondBr(unit->builder, any, writer->one_by_one,
+    LLVMBuildCondBr(unit->builder, any, writer->give_up,
                     map_get(&pass->blocks, LLVMGetSuccessor(branch, 1)));
 }
 
@@ -258,9 +300,8 @@ static void write_blocks(struct writer *writer, const struct pass_over *pass, no
 }
 
 /* Leaves the builder where the members have returned. */
-static void write_body(struct writer *writer, int member) {
+static void write_body(struct writer *writer, int member, node_list nodes) {
     struct unit *unit = writer->unit;
-    node_list nodes = writer->bundle->cfg->nodes;
     struct pass_over pass = begin_pass(writer, member, nodes);
     pass.end = append_block(unit, writer->result->body, "returned");
     LLVMBuildBr(unit->builder, map_get(&pass.blocks, nodes.at[0]->block));
@@ -268,26 +309,69 @@ static void write_body(struct writer *writer, int member) {
     build_at_end(unit, pass.end);
 }
 
-/* Each member uses the first one's variables. */
-static void write_one_by_one(struct writer *writer) {
+/* It uses the first member's variables. */
+static void write_lone_member(struct writer *writer, LLVMValueRef member) {
     struct unit *unit = writer->unit;
-    build_at_end(unit, writer->one_by_one);
-    LLVMValueRef counter = new_variable(unit, const_i32(unit, 0));
-    struct repetition loop = begin_loop(unit);
-    LLVMValueRef member = read_variable(unit, counter);
     LLVMValueRef width = const_i32(unit, writer->bundle->size[0]);
-    leave_unless(unit, loop,
-                 LLVMBuildICmp(unit->builder, LLVMIntULT, member,
-                               const_i32(unit, member_count(writer->bundle)), ""));
-    write_variable(unit, counter, LLVMBuildAdd(unit->builder, member, const_i32(unit, 1), ""));
     writer->places[0] = LLVMBuildURem(unit->builder, member, width, "");
     writer->places[1] = LLVMBuildUDiv(unit->builder, member, width, "");
     struct conditional exists = begin_if(unit, build_exists(writer, writer->places), EITHER_WAY);
-    write_body(writer, 0);
+    write_body(writer, 0, analyse_cfg(unit->arena, writer->bundle->kernel->body)->nodes);
     if (writer->result->has_barrier) add_barrier(unit);
     end_if(unit, exists);
-    end_rolled_loop(unit, loop);
+}
+
+static LLVMValueRef begin_turns(struct unit *unit, struct repetition *loop, LLVMValueRef first,
+                                LLVMValueRef end, LLVMValueRef step) {
+    LLVMValueRef counter = new_variable(unit, first);
+    *loop = begin_loop(unit);
+    LLVMValueRef turn = read_variable(unit, counter);
+    leave_unless(unit, *loop, LLVMBuildICmp(unit->builder, LLVMIntULT, turn, end, ""));
+    write_variable(unit, counter, LLVMBuildAdd(unit->builder, turn, step, ""));
+    return turn;
+}
+
+/* With barriers or lanes, all of a group's threads come here, or none. */
+static void write_one_by_one(struct writer *writer) {
+    struct unit *unit = writer->unit;
     LLVMBuildRetVoid(unit->builder);
+    build_at_end(unit, writer->give_up);
+    struct repetition loop;
+    write_lone_member(writer, begin_turns(unit, &loop, const_i32(unit, 0),
+                                          const_i32(unit, member_count(writer->bundle)),
+                                          const_i32(unit, 1)));
+    end_rolled_loop(unit, loop);
+}
+
+/* The members that threads gave up are dealt out to the whole gang. At the side of an image, each
+ * gang has one or two such threads, and would otherwise wait for all their members in turn. */
+static void write_dealing(struct writer *writer, LLVMValueRef has_given_up) {
+    struct unit *unit = writer->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMBasicBlockRef dealing = append_block(unit, writer->result->body, "dealing");
+    LLVMBuildBr(builder, dealing);
+    build_at_end(unit, writer->give_up);
+    LLVMValueRef first[] = {const_i32(unit, 0), const_i32(unit, 0)};
+    write_variable(unit, has_given_up, build_exists(writer, first));
+    LLVMBuildBr(builder, dealing);
+    build_at_end(unit, dealing);
+    LLVMValueRef givers = build_vote(unit, read_variable(unit, has_given_up));
+    struct conditional any = begin_if(unit, LLVMBuildIsNotNull(builder, givers, ""), UNLIKELY);
+    struct gang_place gang = build_gang_place(unit);
+    LLVMValueRef count = build_bit_count(unit, givers),
+                 members = const_i32(unit, member_count(writer->bundle));
+    struct repetition loop;
+    LLVMValueRef turn =
+        begin_turns(unit, &loop, gang.lane, LLVMBuildMul(builder, count, members, ""), gang.size);
+    /* Neighbouring lanes should get neighbouring work-items. */
+    bool is_by_member = writer->bundle->is_consecutive;
+    LLVMValueRef fast = LLVMBuildURem(builder, turn, is_by_member ? members : count, ""),
+                 slow = LLVMBuildUDiv(builder, turn, is_by_member ? members : count, "");
+    build_local_ids(unit, gang, build_nth_lane(unit, givers, is_by_member ? slow : fast),
+                    writer->local_ids);
+    write_lone_member(writer, is_by_member ? fast : slow);
+    end_rolled_loop(unit, loop);
+    end_if(unit, any);
 }
 
 static void add_body(struct unit *unit, struct kernel *result, unsigned extra_arguments) {
@@ -307,11 +391,11 @@ static void add_body(struct unit *unit, struct kernel *result, unsigned extra_ar
 }
 
 struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundle,
-                                   bool takes_counts) {
+                                   bool is_for_gpu) {
     struct kernel result = *bundle->kernel;
     result.shared = (value_list){0};
     unsigned count = LLVMCountParams(result.body);
-    add_body(unit, &result, takes_counts ? 2 : 0);
+    add_body(unit, &result, is_for_gpu ? 2 : 0);
     struct writer writer = {unit, bundle, &result, .variables = {.arena = unit->arena},
                             .arriving = {.arena = unit->arena}};
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
@@ -321,19 +405,22 @@ struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundl
             value_for(&writer, *local, member);
     LLVMValueRef last[2];
     for (unsigned axis = 0; axis < 2; axis++) {
-        writer.group_counts[axis] = takes_counts ? LLVMGetParam(result.body, count + axis)
-                                                 : ask_position(unit, BUILTIN_GROUP_COUNT, axis);
+        writer.group_counts[axis] = is_for_gpu ? LLVMGetParam(result.body, count + axis)
+                                               : ask_position(unit, BUILTIN_GROUP_COUNT, axis);
         last[axis] = const_i32(unit, bundle->size[axis] - 1);
     }
-    LLVMBasicBlockRef together = append_block(unit, result.body, "together");
-    writer.one_by_one = append_block(unit, result.body, "one_by_one");
-    LLVMBuildCondBr(unit->builder, build_exists(&writer, last), together, writer.one_by_one);
-    build_at_end(unit, together);
-    write_body(&writer, ALL_MEMBERS);
+    LLVMValueRef has_given_up = new_variable(unit, const_bool(unit, false));
+    writer.give_up = append_block(unit, result.body, "give_up");
+    give_up_unless(&writer, build_exists(&writer, last));
+    write_body(&writer, ALL_MEMBERS, bundle->cfg->nodes);
+    if (has_free_threads(&result) && unit->options->trial)
+        write_dealing(&writer, has_given_up);
+    else
+        write_one_by_one(&writer);
     LLVMBuildRetVoid(unit->builder);
-    write_one_by_one(&writer);
     run_function_passes(unit, result.body, "unreachableblockelim,mem2reg");
-    if (takes_counts)
+    if (has_free_threads(&result)) merge_accesses(unit, bundle, result.body, is_for_gpu);
+    if (is_for_gpu)
         remove_pins(&result);
     else
         finish_body(unit, &result);
