@@ -66,7 +66,8 @@ static inline bool is_linear(const struct family *family) {
 bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer);
 /* Whether an access at a running sum may reach past what its iteration adds: it is in a loop and
  * not proved to be kept, or all iterations make it although they add different amounts. */
-bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access);
+bool may_overrun(const struct sharing *sharing, LLVMValueRef store);
+bool is_at_moving_sum(const struct sharing *sharing, LLVMValueRef store);
 /* As in a[i * width + j], whatever j is. */
 bool lies_in_own_row(const struct family *family, const struct access *access);
 /* As in a[i + offset[j]], which may well be another iteration's place. */

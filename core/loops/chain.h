@@ -47,9 +47,11 @@ value_list traced_effects(const struct shapes *traced, const struct chain *chain
 /* Whether it is a minimum or a maximum; this also classifies its companions. */
 bool classify_extreme(struct unit *unit, struct foreach *loop, struct carried *carried,
                       const struct chain *chain);
-/* kept_stores.c. Marks the stores in inner loops that no later iteration can overwrite, because the
- * running sum moves past them. */
+/* kept_stores.c. Marks the stores that no later iteration can overwrite, because the running sum
+ * moves past them. */
 #define KEPT_STORE "lockstep.kept"
+/* It also marks those at a sum that an inner loop moves, which no test covers. */
+#define STORE_AT_MOVING_SUM "lockstep.moving"
 void mark_kept_stores(struct unit *unit, const struct foreach *loop, const struct chain *chain);
 /* contests.c. Whether the one assigned value is taken only on one outcome of the comparison, and
  * nothing else depends on that outcome. */

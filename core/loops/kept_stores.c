@@ -1,8 +1,13 @@
-/* A store at a running sum in an inner loop is kept if the sum then moves past all that it wrote.
- * The next iteration may overwrite any other, and in lockstep would do so too early. */
+/* A store at a running sum is kept if the sum then moves so far that the next iteration's stores
+ * start past it. That iteration may overwrite any other, and in lockstep would do so too early. */
 #include "analysis/induction.h"
+#include "analysis/ranges.h"
 #include "loops/accesses.h"
 #include "loops/chain.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_WAY = 12 };
 
 struct prover {
     const struct shapes *shapes;
@@ -10,14 +15,19 @@ struct prover {
     struct address_reader reader;
     /* 1 if the sum only grows, and -1 if it only shrinks. */
     int64_t direction;
+    struct map ranges;
 };
 
 /* Where a store's copies lie, in bytes from the place that the link stands for. */
 struct reach {
-    LLVMValueRef link;
+    LLVMValueRef store, array, link;
     /* The bytes for each unit of the link. */
     polynomial unit;
     polynomial low, high;
+    /* 1 if the places rise from one iteration to the next, and -1 if they fall. */
+    int64_t direction;
+    /* The constant part of where its bytes start, counted in that direction. */
+    int64_t start;
 };
 
 static int64_t direction_of(const struct chain *chain, LLVMValueRef operation) {
@@ -137,67 +147,170 @@ static bool may_roll_back(const struct prover *prover, struct sequel sequel, LLV
 }
 
 /* The one addition by which the link goes on, once the store has been made; or null. */
-static LLVMValueRef advance_after(const struct prover *prover, LLVMValueRef link,
-                                  LLVMValueRef store) {
-    struct sequel sequel = sequel_of(prover->shapes, store, link);
+static LLVMValueRef advance_after(const struct prover *prover, struct sequel sequel,
+                                  LLVMValueRef link) {
     LLVMValueRef advance = NULL;
     for_each_user (user, link) {
         if (!goes_on_through(prover, sequel, link, user)) continue;
         if (advance || is_choice(user) || user == prover->chain->store) return NULL;
         advance = user;
     }
-    return may_roll_back(prover, sequel, link) ? NULL : advance;
+    return advance;
 }
 
-/* In units of the link, or in bytes if that is a pointer. */
+/* In bytes from its base, if it is a pointer. */
+static polynomial place_of(struct prover *prover, LLVMValueRef link) {
+    if (kind_of(link) != LLVMPointerTypeKind) return read_polynomial(&prover->reader, link);
+    struct address address = read_address(&prover->reader, link);
+    add_constant(prover->reader.arena, &address.terms, address.offset);
+    add_term(prover->reader.arena, &address.terms, (struct term){1, 1, {{address.base, false}}}, 1);
+    return address.terms;
+}
+
 static polynomial amount_of(struct prover *prover, LLVMValueRef advance, LLVMValueRef link) {
-    struct arena *arena = prover->reader.arena;
-    if (kind_of(link) == LLVMPointerTypeKind) {
-        struct address next = read_address(&prover->reader, advance);
-        add_constant(arena, &next.terms, next.offset);
-        return next.terms;
-    }
-    polynomial amount = read_polynomial(&prover->reader, advance);
-    add_term(arena, &amount, (struct term){1, 1, {{link, false}}}, -1);
+    polynomial amount = place_of(prover, advance), before = place_of(prover, link);
+    for_each (term, before) add_term(prover->reader.arena, &amount, *term, -1);
     return amount;
 }
 
-static bool is_kept(struct prover *prover, LLVMValueRef store) {
-    struct arena *arena = prover->reader.arena;
+/* The least of `value` times `sign`, once the store has been made. */
+static int64_t least_of(struct prover *prover, struct sequel sequel, LLVMValueRef value,
+                        int64_t sign, unsigned depth) {
+    const struct cfg *cfg = prover->shapes->cfg;
+    if (LLVMIsAPHINode(value) && depth && !is_header(node_of(cfg, value)) &&
+        node_of(cfg, value) != sequel.start && sequel.follows[node_of(cfg, value)->order]) {
+        int64_t least = INT32_MAX;
+        for (unsigned i = 0; i < operand_count(value); i++) {
+            if (!sequel.follows[node_of_block(cfg, LLVMGetIncomingBlock(value, i))->order])
+                continue;
+            int64_t own = least_of(prover, sequel, operand(value, i), sign, depth / 2);
+            least = MIN(least, own);
+        }
+        return least;
+    }
+    int64_t constant;
+    if (is_const_int(value, &constant) && constant == (int32_t)constant) return sign * constant;
+    if (LLVMTypeOf(value) != int_type(prover->shapes->unit, 32)) return INT32_MIN;
+    struct range range = range_of_int(&prover->ranges, value);
+    return sign > 0 ? range.low : -range.high;
+}
+
+/* The least by which an operation moves the sum on from the link. */
+static int64_t least_advance(struct prover *prover, struct sequel sequel, LLVMValueRef operation,
+                             LLVMValueRef link) {
+    polynomial amount = amount_of(prover, operation, link);
+    int64_t least = 0;
+    for_each (term, amount) {
+        int64_t scale = term->scale * prover->direction;
+        if (term->count > 1 || llabs(scale) > INT16_MAX) return 0;
+        struct factor factor = term->factors[0];
+        if (!term->count)
+            least += scale;
+        else if (factor.is_unsigned && bits_of(factor.value) < 32)
+            least += MIN(scale, 0) * INT32_MAX;
+        else
+            least += llabs(scale) *
+                     least_of(prover, sequel, factor.value, scale > 0 ? 1 : -1, LONGEST_WAY);
+    }
+    return MAX(least, 0);
+}
+
+/* On every way from the store to the iteration's end. */
+static bool moves_on_by(struct prover *prover, struct sequel sequel, LLVMValueRef link,
+                        int64_t distance, unsigned *steps_left) {
+    if (distance <= 0) return true;
+    if (!*steps_left || link == prover->chain->store) return false;
+    --*steps_left;
+    for_each_user (user, link) {
+        if (!goes_on_through(prover, sequel, link, user)) continue;
+        if (LLVMIsAPHINode(user) && is_header(node_of(prover->shapes->cfg, user))) return false;
+        bool adds = LLVMIsABinaryOperator(user) || LLVMIsAGetElementPtrInst(user);
+        if (!moves_on_by(prover, sequel, user,
+                         distance - (adds ? least_advance(prover, sequel, user, link) : 0),
+                         steps_left))
+            return false;
+    }
+    return true;
+}
+
+static int64_t constant_of(polynomial sum) {
+    for_each (term, sum)
+        if (!term->count) return term->scale;
+    return 0;
+}
+
+static bool read_reach(struct prover *prover, LLVMValueRef store, struct reach *reach) {
     struct address address = read_address(&prover->reader, address_of(store));
-    struct reach reach = {0};
-    if (is_link(prover->chain, address.base))
-        add_to_reach(prover, &reach, (struct term){1, 1, {{address.base, false}}});
-    else if (!is_same_throughout(prover->shapes, address.base))
+    *reach = (struct reach){store, .array = address.base};
+    if (is_link(prover->chain, address.base)) {
+        add_to_reach(prover, reach, (struct term){1, 1, {{address.base, false}}});
+        reach->array = prover->chain->load;
+    } else if (!is_same_throughout(prover->shapes, address.base)) {
         return false;
+    }
     for_each (term, address.terms)
-        if (!add_to_reach(prover, &reach, *term)) return false;
-    if (!reach.unit.count || !are_same_throughout(prover->shapes, reach.unit)) return false;
-    int64_t direction = reach.unit.at[0].scale < 0 ? -prover->direction : prover->direction;
-    LLVMValueRef advance = advance_after(prover, reach.link, store);
-    polynomial spare = {0};
-    if (!advance || !are_same_throughout(prover->shapes, direction > 0 ? reach.low : reach.high) ||
-        !add_product(arena, &spare, reach.unit, amount_of(prover, advance, reach.link), direction))
-        return false;
-    for_each (term, reach.high) add_term(arena, &spare, *term, -1);
-    for_each (term, reach.low) add_term(arena, &spare, *term, 1);
-    return spare.count == 1 && !spare.at[0].count &&
-           spare.at[0].scale >= (int64_t)accessed_bytes(prover->shapes->unit, store);
+        if (!add_to_reach(prover, reach, *term)) return false;
+    if (!reach->unit.count || !are_same_throughout(prover->shapes, reach->unit)) return false;
+    reach->direction = reach->unit.at[0].scale < 0 ? -prover->direction : prover->direction;
+    reach->start = reach->direction > 0 ? address.offset + constant_of(reach->low)
+                                        : -address.offset - constant_of(reach->high) -
+                                              (int64_t)accessed_bytes(prover->shapes->unit, store);
+    return are_same_throughout(prover->shapes, reach->direction > 0 ? reach->low : reach->high);
+}
+
+/* `first` is the least start of the stores to its array. */
+static bool is_kept(struct prover *prover, const struct reach *reach, int64_t first) {
+    struct arena *arena = prover->reader.arena;
+    struct sequel sequel = sequel_of(prover->shapes, reach->store, reach->link);
+    if (may_roll_back(prover, sequel, reach->link)) return false;
+    polynomial needed = {0};
+    for_each (term, reach->high) add_term(arena, &needed, *term, 1);
+    for_each (term, reach->low) add_term(arena, &needed, *term, -1);
+    add_constant(arena, &needed,
+                 reach->start - first +
+                     (int64_t)accessed_bytes(prover->shapes->unit, reach->store));
+    int64_t unit = reach->unit.count == 1 ? llabs(constant_of(reach->unit)) : 0;
+    if (unit && needed.count == 1 && constant_of(needed) &&
+        moves_on_by(prover, sequel, reach->link, (constant_of(needed) + unit - 1) / unit,
+                    &(unsigned){LONGEST_WAY}))
+        return true;
+    LLVMValueRef advance = advance_after(prover, sequel, reach->link);
+    return advance &&
+           add_product(arena, &needed, reach->unit, amount_of(prover, advance, reach->link),
+                       -reach->direction) &&
+           (!needed.count || (needed.count == 1 && constant_of(needed) < 0));
 }
 
 void mark_kept_stores(struct unit *unit, const struct foreach *loop, const struct chain *chain) {
     int64_t direction = direction_of(chain, chain->operations.at[0]);
+    bool goes_one_way = true;
     for_each (operation, chain->operations)
-        if (direction_of(chain, *operation) != direction) return;
-    if (!count_loops(loop->body)) return;
+        goes_one_way &= direction_of(chain, *operation) == direction;
     struct arena scratch = {0};
     struct prover prover = {analyse_body(unit, &scratch, loop, ONE_ROW),
                             chain,
                             {unit, &scratch, .is_lenient = true},
-                            direction};
+                            direction,
+                            {.arena = &scratch}};
+    ARRAY_OF(struct reach *) reaches = {0};
+    struct map first_in_array = {.arena = &scratch};
     for_each (node, prover.shapes->cfg->nodes)
-        for_each_in_block (inst, (*node)->block)
-            if ((*node)->loop && LLVMIsAStoreInst(inst) && is_kept(&prover, inst))
-                set_flag_metadata(unit, inst, metadata_kind(unit, KEPT_STORE));
+        for_each_in_block (inst, (*node)->block) {
+            if (!LLVMIsAStoreInst(inst)) continue;
+            struct reach *reach = new_array(&scratch, struct reach, 1);
+            bool is_read = read_reach(&prover, inst, reach);
+            if (reach->link && node_of(prover.shapes->cfg, reach->link)->loop)
+                set_flag_metadata(unit, inst, metadata_kind(unit, STORE_AT_MOVING_SUM));
+            if (!is_read) continue;
+            push(&scratch, reaches, reach);
+            const struct reach *first = map_get(&first_in_array, reach->array);
+            if (!first || reach->start < first->start)
+                map_set(&first_in_array, reach->array, reach);
+        }
+    for_each (reach, reaches) {
+        const struct reach *first = map_get(&first_in_array, (*reach)->array);
+        if (goes_one_way && is_kept(&prover, *reach, first->start))
+            set_flag_metadata(unit, (*reach)->store, metadata_kind(unit, KEPT_STORE));
+    }
     arena_free(&scratch);
 }

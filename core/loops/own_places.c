@@ -11,32 +11,16 @@ bool is_own_place(const struct sharing *sharing, LLVMValueRef pointer) {
     return derive_address(sharing->shapes, pointer).index;
 }
 
-/* Whether it lies within the least that an iteration adds to the sum. */
-static bool is_always_kept(const struct sharing *sharing, const struct family *family,
-                           LLVMValueRef inst, LLVMValueRef sum) {
-    if (bits_of(sum) != 32 || node_of(sharing->shapes->cfg, inst)->loop) return false;
-    int64_t least = range_of_int(&(struct map){.arena = sharing->arena}, operand(sum, 0)).low;
-    for_each (term, family->terms)
-        for_each (access, family->accesses)
-            if (term->count == 1 && term->factors[0].value == sum && access->inst == inst)
-                return access->offset >= 0 && term->scale > 0 &&
-                       access->offset / term->scale < least;
-    return false;
+bool is_at_moving_sum(const struct sharing *sharing, LLVMValueRef store) {
+    return LLVMGetMetadata(store, metadata_kind(sharing->unit, STORE_AT_MOVING_SUM));
 }
 
-bool may_overrun(const struct sharing *sharing, const struct family *family, LLVMValueRef access) {
-    const struct shapes *shapes = sharing->shapes;
-    LLVMValueRef sum = derive_address(shapes, address_of(access)).index;
-    if (!sum || builtin_of(sum) != BUILTIN_SCAN || !sharing->loop ||
-        loop_observes_lanes(sharing->loop))
+bool may_overrun(const struct sharing *sharing, LLVMValueRef store) {
+    if (!sharing->loop || loop_observes_lanes(sharing->loop) ||
+        LLVMGetMetadata(store, metadata_kind(sharing->unit, KEPT_STORE)))
         return false;
-    LLVMValueRef amount = operand(sum, 0);
-    if (node_of(shapes->cfg, access)->loop &&
-        !LLVMGetMetadata(access, metadata_kind(sharing->unit, KEPT_STORE)))
-        return true;
-    return !is_uniform(shape_of(shapes, amount)) && !is_always_kept(sharing, family, access, sum) &&
-           shapes->blocks[node_of(shapes->cfg, sum)->order].lanes ==
-               shapes->blocks[node_of(shapes->cfg, access)->order].lanes;
+    LLVMValueRef sum = derive_address(sharing->shapes, address_of(store)).index;
+    return is_at_moving_sum(sharing, store) || (sum && builtin_of(sum) == BUILTIN_SCAN);
 }
 
 bool lies_in_own_row(const struct family *family, const struct access *access) {

@@ -167,15 +167,17 @@ static bool may_be_shared(struct orderer *orderer, struct family *family,
 static void order_overruns(struct orderer *orderer, family_list relatives) {
     struct sharing *sharing = orderer->sharing;
     value_list stores = {0};
-    bool overruns = false;
+    bool overruns = false, is_repeated = false;
     for_each (family, relatives)
         for_each (access, (*family)->accesses) {
-            if (!access->is_store || !(*family)->is_irregular) continue;
+            bool moves = access->is_store && is_at_moving_sum(sharing, access->inst);
+            if (!access->is_store || !((*family)->is_irregular || moves)) continue;
             push(sharing->arena, stores, access->inst);
-            overruns |= may_overrun(sharing, *family, access->inst) &&
-                        (relatives.count > 1 || !are_fields(*family));
+            is_repeated |= moves;
+            overruns |= may_overrun(sharing, access->inst) &&
+                        (moves || relatives.count > 1 || !are_fields(*family));
         }
-    if (overruns && stores.count > 1) add_section(orderer, stores, true);
+    if (overruns && (is_repeated || stores.count > 1)) add_section(orderer, stores, true);
 }
 
 struct copy {

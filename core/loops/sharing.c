@@ -125,8 +125,7 @@ static void order_store(struct orderer *orderer, struct family *family, const st
         is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
     }
     if (!any_acts_per_lane(shapes, members)) return;
-    bool strays =
-        is_in_loop && (may_stray(sharing, family) || may_overrun(sharing, family, store->inst));
+    bool strays = is_in_loop && (may_stray(sharing, family) || may_overrun(sharing, store->inst));
     bool is_update = holds_update(shapes->cfg, members);
     unsigned certain = members.count;
     if (may_have_twin(family)) add_twin_loads(sharing, family, store->inst, &members);

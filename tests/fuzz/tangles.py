@@ -23,6 +23,7 @@ class Tangle:
         self.order = self.pick(ORDERS)
         self.stride = self.pick(["1", "1", "1", "-1", "2", "3", "4", "(q % 4)"])
         self.counters = 0
+        self.sign, self.room = self.pick("++-"), REACH
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -72,6 +73,17 @@ class Tangle:
         forms = [f"{a} = {b} + in[i];", f"{a} += {b};", f"{a} += in[i];", f"{a} = i;"]
         return self.pick([*forms, f"{a} = {a} * 3 + 1;", f"out[i] += {a};", f"{a} ^= a[q];"])
 
+    def append(self) -> str:
+        """Stores at the running sum `end`, which may or may not move past them."""
+        sign, most = self.sign, 3 ** (self.counters + 1)
+        offset = self.pick(["0", "0", "0", "1", "1", "2", "-1", *["k1"] * self.counters])
+        store = f"a[end {sign} {offset}] = i * 64 + {self.random.randrange(64)};"
+        if most > self.room or self.chance(0.4):
+            return self.pick([store, store, f"length = {self.pick('0123')};"])
+        self.room -= most
+        step = f"end {sign}= {self.pick(['1', '1', '2', '3', 'length', 'q % 3', '1 + in[i] % 2'])};"
+        return self.pick([step, f"{{ {store} {step} }}", f"{{ {step} {store} }}"])
+
     def statements(self, change: Callable[[], str], test: Callable[[], str], depth: int) -> Node:
         count = self.pick([1, 1, 1, 2, 2, 3])
         made = [self.statement(change, test, depth).or_else("") for _ in range(count)]
@@ -95,19 +107,24 @@ class Tangle:
 def generate_tangle(seed: int) -> Node:
     tangle = Tangle(seed)
     heads = ["foreach (i, 0, n) {"] * 4 + ["parallel_foreach (i, 0, n) {"]
-    if tangle.chance(0.3):
+    if tangle.chance(0.15):
+        body = tangle.statements(tangle.append, tangle.input_test, 1)
+        heads = heads[:1]
+    elif tangle.chance(0.3):
         body = tangle.statements(tangle.memory_change, tangle.input_test, 1)
     else:
         body = tangle.statements(tangle.local_change, tangle.local_test, tangle.pick([0, 1, 2]))
         heads += ["foreach_2d (v, 0, height, u, 0, width) { int i = v * width + u;"]
     types, starts = tangle.types, ["0", "0", "1", "q", "100"]
     before: list[Text] = [f"{t} {name} = {tangle.pick(starts)};" for name, t in types.items()]
-    after: list[Text] = [f"observe_float({name});" for name in types]
+    before.append("int end = 0;")
+    after: list[Text] = [f"observe_float({name});" for name in [*types, "end"]]
     parameters = "int n, int width, int height, int q, uint8_t *in, uint8_t *lags, uint32_t *out"
     arrays = "IN(1, uint8_t, n), IN(2, uint8_t, 2), OUT(3, uint32_t, n)"
     return code(
         f"void p{seed}_spmd({parameters}, uint32_t *a) {{\n$\n{tangle.pick(heads)}\n"
         f"{types['r']} x = in[i] % 32 + i / 16 % 64, y = in[n - 1 - i] % 64, old = r;\n"
+        "int length = 1;\n"
         f"$\n}}\n$\n}}\n"
         f"PROGRAM({seed}, p{seed}_spmd(n, width, height, q, {arrays},\n"
         f"(uint32_t *)OUT(4, uint32_t, {2 * REACH} * (n + 80)) + {REACH} * (n + 80)))\n",

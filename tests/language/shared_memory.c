@@ -424,6 +424,44 @@ TRIAL(loops_that_store_past_a_running_sum) {
     return end;
 }
 
+static void put(int *place, int value) { *place = value; }
+
+#define PAIR(first, second, advance)                                                               \
+    foreach (i, 0, n)                                                                              \
+        if (in[i] % 3) {                                                                           \
+            put(out + (first), 2 * i);                                                             \
+            put(out + (second), 2 * i + 1);                                                        \
+            advance;                                                                               \
+        }
+
+TRIAL(pairs_that_reach_past_a_running_sum) {
+    int end = 1, down = 900, *to = out + 500;
+    n = n < 40 ? n : 40;
+    PAIR(end, end + 1, end++)
+    PAIR(end, end + 1, end += 1 + in[i + 1] % 2)
+    PAIR(end, end + 1, if (in[i + 1] % 2) end += 2)
+    PAIR(end - 1, end + 1, end += 2)
+    PAIR(end, end + 1, end += n / 40)
+    PAIR(down, down - 1, down--)
+    PAIR(to - out, to + 1 - out, to++)
+    foreach (i, 0, n) {
+        int length = 1;
+        put(to, i);
+        if (in[i] % 2) put(to + 1, -i), length = 1 + in[i + 1] % 2;
+        to += length;
+    }
+    foreach (i, 0, n) {
+        out[end] = -i;
+        for (int k = 0; k < in[i] % 4; k++) out[end + 1 + k] = i * 4 + k;
+        end += in[i] % 4;
+    }
+    foreach (i, 0, n)
+        for (int k = 0; k < 3; k++) out[end] = i, out[++end] = -i;
+    foreach (i, 0, n)
+        for (int k = 0; k < n % 4; k++) end += 1 + in[i] % 2, out[end + k] = i;
+    return end + down + (int)(to - out);
+}
+
 TRIAL(gathered_addend_just_written) {
     int *volatile hidden = out + 1, *next = hidden, total = 0;
     foreach (i, 0, n) {
