@@ -40,14 +40,27 @@ static bool may_start_before_end(const struct sharing *sharing, const struct fam
                            b->accesses.at[b->accesses.count - 1].inst);
 }
 
-static bool alternate(const struct sharing *sharing, const struct family *a,
-                      const struct family *b) {
-    return a->relatives != b->relatives && may_start_before_end(sharing, a, b) &&
-           may_start_before_end(sharing, b, a);
-}
-
 static bool move_alike(const struct family *a, const struct family *b) {
     return same_terms(a->x_terms, b->x_terms) && same_terms(a->y_terms, b->y_terms);
+}
+
+/* A loop over some fields and a store to the last are two families, which may be merged. */
+static bool may_start_before_last_field(const struct sharing *sharing, const struct family *a,
+                                        const struct family *record) {
+    enum { MOST_RELATIVES = 4 };
+    if (record->has_store && record->relatives->count <= MOST_RELATIVES)
+        for_each (other, *record->relatives)
+            if ((*other)->has_store && move_alike(record, *other) &&
+                same_terms(record->fixed_terms, (*other)->fixed_terms) &&
+                may_start_before_end(sharing, a, *other))
+                return true;
+    return may_start_before_end(sharing, a, record);
+}
+
+static bool alternate(const struct sharing *sharing, const struct family *a,
+                      const struct family *b) {
+    return a->relatives != b->relatives && may_start_before_last_field(sharing, a, b) &&
+           may_start_before_last_field(sharing, b, a);
 }
 
 static bool reads_what_is_stored(const struct sharing *sharing, const struct family *stores,

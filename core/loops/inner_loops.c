@@ -106,4 +106,6 @@ void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
             "loop(loop-unroll-full),loop-mssa(licm<allowspeculation>),instsimplify");
         tidy_function(unit, loop->body);
     } while (++depth < DEEPEST_NEST && mark_loops_over_fields(unit, loop));
+    /* Some indices of locals have only now become constants. */
+    if (LLVMIsAAllocaInst(first_instruction(loop->body))) tidy_function(unit, loop->body);
 }

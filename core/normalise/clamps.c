@@ -34,6 +34,9 @@ static bool restore_clamp(struct unit *unit, LLVMValueRef select, unsigned kept_
 }
 
 void restore_clamps(struct unit *unit, LLVMValueRef function) {
+    bool changed = false;
     for_each_instruction (inst, function)
-        if (LLVMIsASelectInst(inst) && !restore_clamp(unit, inst, 0)) restore_clamp(unit, inst, 1);
+        changed |= LLVMIsASelectInst(inst) &&
+                   (restore_clamp(unit, inst, 0) || restore_clamp(unit, inst, 1));
+    if (changed) run_function_passes(unit, function, "dce");
 }

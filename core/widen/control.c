@@ -308,6 +308,7 @@ static void widen_entered(struct walker *walker, const struct node *node) {
     walker->states[node->order].mask = w->mask;
     read_phis(walker, node);
     expect_children(walker, node, false);
+    find_records(w, node->block);
     find_groups(w, node->block);
     for (LLVMValueRef inst = first_non_phi(node->block); inst;
          inst = LLVMGetNextInstruction(inst)) {
@@ -347,6 +348,7 @@ static void open_unmasked_way(struct walker *walker, const struct node *node) {
         for_each_in_block (inst, cfg->nodes.at[order]->block) {
             map_set(&w->wides, inst, NULL);
             map_set(&w->lane_counts, inst, NULL);
+            map_set(&w->records, inst, NULL);
         }
     w->mask = mask;
     begin_else(w->unit, &agree);
@@ -369,17 +371,10 @@ LLVMValueRef widen_function(struct workshop *workshop, const struct instance *in
                             struct gang gang, const struct wide *arguments, struct mask mask) {
     struct arena arena = {0};
     const struct cfg *cfg = instance->shapes->cfg;
-    struct widener w = {workshop,
-                        workshop->unit,
-                        &arena,
-                        instance,
-                        instance->shapes,
-                        gang,
-                        {.arena = &arena},
-                        {.arena = &arena},
-                        {.arena = &arena},
-                        {.arena = &arena},
-                        mask};
+    struct widener w = {workshop,          workshop->unit,    &arena,
+                        instance,          instance->shapes,  gang,
+                        {.arena = &arena}, {.arena = &arena}, {.arena = &arena},
+                        {.arena = &arena}, {.arena = &arena}, mask};
     w.mask.is_entry = true;
     for (unsigned i = 0; i < LLVMCountParams(cfg->function); i++) {
         struct wide *argument = new_array(&arena, struct wide, 1);

@@ -1,5 +1,5 @@
 #include "widen/cost.h"
-#include "widen/memory.h"
+#include "widen/records.h"
 
 #include <stdlib.h>
 
@@ -139,6 +139,24 @@ static struct hot_loop describe_loop(const struct shapes *shapes, const struct l
     return hot;
 }
 
+static unsigned lanes_for_records(const struct shapes *shapes, const uint64_t *weights,
+                                  uint64_t total) {
+    unsigned lanes = 0;
+    uint64_t in_records = 0;
+    for_each (node, shapes->cfg->nodes) {
+        record_list records = plan_records(shapes, shapes->arena, (*node)->block, false);
+        for_each (record, records) {
+            uint64_t cost = record->fields;
+            for_each (inst, record->absorbed) cost += cost_of(shapes, *inst);
+            in_records += cost * weights[(*node)->order];
+            lanes =
+                MAX(lanes, shapes->unit->isa->register_bytes / narrowest_in(shapes->unit, record) /
+                               (record->fields & -record->fields));
+        }
+    }
+    return 2 * in_records > total ? lanes : 0;
+}
+
 struct profile profile_body(const struct shapes *shapes) {
     const struct cfg *cfg = shapes->cfg;
     struct profile profile = {.private_bytes = private_bytes(shapes)};
@@ -153,6 +171,7 @@ struct profile profile_body(const struct shapes *shapes) {
         if (!has_entry_lanes(shapes, *node)) profile.under_condition += cost;
         if ((*node)->loop) loop_costs[(*node)->loop->number] += cost;
     }
+    profile.record_lanes = lanes_for_records(shapes, weights, profile.weighted);
     const struct loop *hot = NULL;
     for_each (loop, cfg->loops) {
         uint64_t cost = loop_costs[(*loop)->number];

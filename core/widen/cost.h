@@ -14,6 +14,8 @@ struct profile {
     unsigned narrowest_bytes;
     /* The lanes that look-ups in registers want. */
     unsigned table_lanes;
+    /* Those that let whole records fill registers, if such records are most of the work. */
+    unsigned record_lanes;
     uint64_t private_bytes;
     /* The most vectors that one block makes, and still needs at one point. */
     unsigned most_live;

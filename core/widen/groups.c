@@ -113,11 +113,16 @@ static void add_to_group(struct widener *w, group_list *open, LLVMValueRef acces
     map_set(&w->groups, access, group);
 }
 
+static bool is_in_record(const struct widener *w, LLVMValueRef access) {
+    return map_get(&w->wides, access) || map_get(&w->records, access);
+}
+
 static void find_groups_of(struct widener *w, LLVMBasicBlockRef block, LLVMOpcode kind) {
     struct address_reader reader = {w->unit, w->arena, .is_lenient = false};
     group_list open = {0};
     for_each_in_block (inst, block) {
-        if (opcode_of(inst) == kind && interleaving_factor(w->shapes, inst))
+        if (opcode_of(inst) == kind && !is_in_record(w, inst) &&
+            interleaving_factor(w->shapes, inst))
             add_to_group(w, &open, inst, read_address(&reader, address_of(inst)));
         if (open.count) close_groups(w, &open, inst);
     }

@@ -91,17 +91,22 @@ bool has_vector_operation(LLVMValueRef inst) {
     return opcode == LLVMCall || has_vector_form(LLVMTypeOf(inst));
 }
 
-static LLVMValueRef widen_intrinsic(struct widener *w, LLVMValueRef call, unsigned row) {
-    enum { MOST_OPERANDS = 3 };
-    LLVMValueRef arguments[MOST_OPERANDS];
+unsigned count_vector_operands(LLVMValueRef inst) {
+    if (!LLVMIsACallInst(inst)) return operand_count(inst);
+    const struct lanewise_intrinsic *intrinsic = intrinsic_of(inst);
+    return intrinsic && intrinsic->vector_operands ? intrinsic->vector_operands
+                                                   : LLVMGetNumArgOperands(inst);
+}
+
+static LLVMValueRef build_lanewise_call(struct unit *unit, LLVMValueRef call,
+                                        const LLVMValueRef *operands, unsigned lanes) {
+    LLVMValueRef arguments[MOST_LANEWISE_OPERANDS];
     const struct lanewise_intrinsic *intrinsic = intrinsic_of(call);
     unsigned count = LLVMGetNumArgOperands(call);
     for (unsigned i = 0; i < count; i++)
-        arguments[i] = intrinsic && intrinsic->vector_operands && i >= intrinsic->vector_operands
-                           ? operand(call, i)
-                           : vector_of(w, operand(call, i), row);
-    LLVMTypeRef result = wide_type(w->unit, LLVMTypeOf(call), w->gang.lanes), overloads[2];
-    if (!intrinsic) return build_builtin(w->unit, builtin_of(call), result, arguments, count);
+        arguments[i] = i < count_vector_operands(call) ? operands[i] : operand(call, i);
+    LLVMTypeRef result = wide_type(unit, LLVMTypeOf(call), lanes), overloads[2];
+    if (!intrinsic) return build_builtin(unit, builtin_of(call), result, arguments, count);
     unsigned overload_count = strlen(intrinsic->overloads);
     for (unsigned i = 0; i < overload_count; i++) {
         char which = intrinsic->overloads[i];
@@ -109,7 +114,48 @@ static LLVMValueRef widen_intrinsic(struct widener *w, LLVMValueRef call, unsign
                        : which == 'e' ? LLVMStructGetTypeAtIndex(result, 1)
                                       : LLVMTypeOf(arguments[which - '0']);
     }
-    return build_intrinsic(w->unit, intrinsic->name, overloads, overload_count, arguments, count);
+    return build_intrinsic(unit, intrinsic->name, overloads, overload_count, arguments, count);
+}
+
+static LLVMValueRef build_operation(struct unit *unit, LLVMValueRef inst,
+                                    const LLVMValueRef *operands, unsigned lanes) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMOpcode opcode = opcode_of(inst);
+    LLVMValueRef first = operands[0], second = operands[1];
+    switch (opcode) {
+    case LLVMCall: return build_lanewise_call(unit, inst, operands, lanes);
+    case LLVMSelect: return build_blend(unit, first, second, operands[2]);
+    case LLVMICmp: return LLVMBuildICmp(builder, LLVMGetICmpPredicate(inst), first, second, "");
+    case LLVMFCmp: return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(inst), first, second, "");
+    case LLVMFNeg: return LLVMBuildFNeg(builder, first, "");
+    case LLVMFreeze: return LLVMBuildFreeze(builder, first, "");
+    case LLVMExtractValue:
+        return LLVMBuildExtractValue(builder, first, LLVMGetIndices(inst)[0], "");
+    case LLVMInsertValue:
+        return LLVMBuildInsertValue(builder, first, second, LLVMGetIndices(inst)[0], "");
+    default:
+        return second ? LLVMBuildBinOp(builder, opcode, first, second, "")
+                      : LLVMBuildCast(builder, opcode, first, shaped_like(first, LLVMTypeOf(inst)),
+                                      "");
+    }
+}
+
+bool is_wrapping_operation(LLVMValueRef inst) {
+    LLVMOpcode opcode = opcode_of(inst);
+    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl;
+}
+
+LLVMValueRef build_lanewise(struct unit *unit, LLVMValueRef inst, LLVMValueRef *operands,
+                            unsigned lanes) {
+    LLVMValueRef result = build_operation(unit, inst, operands, lanes);
+    if (opcode_of(result) != opcode_of(inst)) return result;
+    if (is_wrapping_operation(inst)) {
+        LLVMSetNSW(result, LLVMGetNSW(inst));
+        LLVMSetNUW(result, LLVMGetNUW(inst));
+    }
+    if (LLVMCanValueUseFastMathFlags(inst) && LLVMCanValueUseFastMathFlags(result))
+        LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(inst));
+    return result;
 }
 
 /* Uniform operands stay scalar, which lets the back end see a common base. */
@@ -126,42 +172,12 @@ static LLVMValueRef widen_element_address(struct widener *w, LLVMValueRef inst, 
                          operands + 1, count - 1, "");
 }
 
-static LLVMValueRef build_operation(struct widener *w, LLVMValueRef inst, unsigned row) {
-    LLVMBuilderRef builder = w->unit->builder;
-    LLVMOpcode opcode = opcode_of(inst);
-    if (opcode == LLVMCall) return widen_intrinsic(w, inst, row);
-    if (opcode == LLVMGetElementPtr) return widen_element_address(w, inst, row);
-    if (is_trapping_division(inst)) return widen_division(w, inst, row);
-    LLVMValueRef first =
-        (opcode == LLVMSelect ? vector_or_scalar : vector_of)(w, operand(inst, 0), row);
-    LLVMValueRef second = operand_count(inst) > 1 ? vector_of(w, operand(inst, 1), row) : NULL;
-    switch (opcode) {
-    case LLVMSelect:
-        return build_blend(w->unit, first, second, vector_of(w, operand(inst, 2), row));
-    case LLVMICmp: return LLVMBuildICmp(builder, LLVMGetICmpPredicate(inst), first, second, "");
-    case LLVMFCmp: return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(inst), first, second, "");
-    case LLVMFNeg: return LLVMBuildFNeg(builder, first, "");
-    case LLVMFreeze: return LLVMBuildFreeze(builder, first, "");
-    case LLVMExtractValue:
-        return LLVMBuildExtractValue(builder, first, LLVMGetIndices(inst)[0], "");
-    case LLVMInsertValue:
-        return LLVMBuildInsertValue(builder, first, second, LLVMGetIndices(inst)[0], "");
-    default:
-        return second ? LLVMBuildBinOp(builder, opcode, first, second, "")
-                      : LLVMBuildCast(builder, opcode, first, shaped_like(first, LLVMTypeOf(inst)),
-                                      "");
-    }
-}
-
 LLVMValueRef widen_operation(struct widener *w, LLVMValueRef inst, unsigned row) {
-    LLVMValueRef result = build_operation(w, inst, row);
-    LLVMOpcode opcode = opcode_of(inst);
-    if (opcode_of(result) != opcode) return result;
-    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl) {
-        LLVMSetNSW(result, LLVMGetNSW(inst));
-        LLVMSetNUW(result, LLVMGetNUW(inst));
-    }
-    if (LLVMCanValueUseFastMathFlags(inst) && LLVMCanValueUseFastMathFlags(result))
-        LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(inst));
-    return result;
+    if (LLVMIsAGetElementPtrInst(inst)) return widen_element_address(w, inst, row);
+    if (is_trapping_division(inst)) return widen_division(w, inst, row);
+    LLVMValueRef operands[MOST_LANEWISE_OPERANDS] = {0};
+    for (unsigned i = 0; i < count_vector_operands(inst); i++)
+        operands[i] = (LLVMIsASelectInst(inst) && i == 0 ? vector_or_scalar
+                                                         : vector_of)(w, operand(inst, i), row);
+    return build_lanewise(w->unit, inst, operands, w->gang.lanes);
 }

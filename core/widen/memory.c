@@ -1,5 +1,6 @@
 /* Pick the way to do each load and store from its address's shape. */
 #include "widen/memory.h"
+#include "widen/records.h"
 
 struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMValueRef mask) {
     LLVMTypeRef element = accessed_type(access);
@@ -200,6 +201,8 @@ void widen_access(struct widener *w, LLVMValueRef access) {
     const struct local *local = local_at(w->shapes, address_of(access));
     if (!is_plain_access(access)) {
         (acts_per_lane(w->shapes, access) ? widen_per_lane : widen_uniform)(w, access);
+    } else if (map_get(&w->records, access)) {
+        widen_record(w, map_get(&w->records, access));
     } else if (local && local->granule) {
         widen_interleaved_access(w, access, local);
     } else if (shape_of(w->shapes, address_of(access)).kind <= SHAPE_UNIFORM) {

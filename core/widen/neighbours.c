@@ -199,7 +199,7 @@ static neighbour_list adjacent_stores(struct widener *w, LLVMValueRef first) {
     for (LLVMValueRef inst = first; LLVMIsAStoreInst(inst) && stores.count < MOST_STORES;
          inst = LLVMGetNextInstruction(inst)) {
         struct neighbour store = {inst, 0, (int64_t)accessed_bytes(w->unit, inst), stores.count};
-        if (!is_scattered(w->shapes, inst) || is_grouped(w, inst) ||
+        if (!is_scattered(w->shapes, inst) || is_grouped(w, inst) || map_get(&w->wides, inst) ||
             !constant_distance(start, read_address(&reader, address_of(inst)), &store.offset) ||
             overlaps_any(stores, store))
             break;

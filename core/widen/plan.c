@@ -107,7 +107,8 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
                                      const struct profile *profile, unsigned lanes,
                                      unsigned registers) {
     bool can_tile = loop->can_tile && registers > 1 && !runs_mostly_per_lane(profile) &&
-                    profile->table_lanes <= lanes && !profile->hot.chases_memory;
+                    profile->table_lanes <= lanes && profile->record_lanes <= lanes &&
+                    !profile->hot.chases_memory;
     bool diverges = profile->has_divergent_loop || loop->builtins & only(BUILTIN_ANY);
     if (can_tile && !diverges && profile->hot.loads_columns && profile->hot.loads_rows &&
         profile->size < CHEAP_BODY)
@@ -117,7 +118,7 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
                      4 * profile->shared_by_rows > profile->weighted))
         return (struct plan){{lanes, MIN(registers, MAX_ROWS)}, .layout = ROWS_AS_TILE};
 
-    unsigned row = MAX(lanes, profile->table_lanes);
+    unsigned row = MAX(lanes, MAX(profile->table_lanes, profile->record_lanes));
     /* Narrow elements should fill a register; bytes that are pulled apart do so as 16-bit values.
      */
     if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
@@ -153,7 +154,7 @@ static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
     while (plan.whole.lanes > 1 &&
            profile->private_bytes * plan.whole.lanes * plan.whole.rows > LARGEST_FRAME_BYTES)
         plan.whole.lanes /= 2;
-    unsigned least = MAX(lanes, profile->table_lanes);
+    unsigned least = MAX(lanes, MAX(profile->table_lanes, profile->record_lanes / 2));
     if (profile->narrowest_bytes && profile->size < CHEAP_BODY)
         least = MAX(least, unit->isa->register_bytes / 2 / profile->narrowest_bytes);
     plan.rest =

@@ -28,6 +28,19 @@ static bool is_unshared(const struct shapes *shapes, LLVMValueRef access, LLVMVa
             local != local_at(shapes, address_of(other)));
 }
 
+/* Whether the indices move both in whole records, in which they take different fields. */
+static bool are_other_fields(struct address a, int64_t a_bytes, struct address b, int64_t b_bytes,
+                             int64_t record) {
+    if (!record || a.base != b.base || llabs(a.offset) > INT32_MAX || llabs(b.offset) > INT32_MAX)
+        return false;
+    for_each (term, a.terms)
+        if (term->scale % record) return false;
+    for_each (term, b.terms)
+        if (term->scale % record) return false;
+    int64_t start = ((b.offset - a.offset) % record + record) % record;
+    return start >= a_bytes && start + b_bytes <= record;
+}
+
 static bool may_pass(struct sinker *sinker, LLVMValueRef store, struct address own,
                      LLVMValueRef access) {
     const struct shapes *shapes = sinker->shapes;
@@ -45,10 +58,14 @@ static bool may_pass(struct sinker *sinker, LLVMValueRef store, struct address o
         other.base = own.base;
     }
     int64_t start, own_end = (int64_t)accessed_bytes(shapes->unit, store);
-    if (!constant_distance(own, other, &start)) return false;
-    int64_t end = start + (int64_t)accessed_bytes(shapes->unit, access);
-    if (end > 0 && start < own_end) return false;
+    int64_t bytes = (int64_t)accessed_bytes(shapes->unit, access);
     struct shape shape = shape_of(shapes, address_of(store));
+    if (shape.kind == SHAPE_LINEAR && is_uniform(shape_of(shapes, own.base)) &&
+        are_other_fields(own, own_end, other, bytes, llabs(shape.stride)))
+        return true;
+    if (!constant_distance(own, other, &start)) return false;
+    int64_t end = start + bytes;
+    if (end > 0 && start < own_end) return false;
     return shape.kind == SHAPE_LINEAR ? MAX(own_end, end) - MIN(0, start) <= llabs(shape.stride)
                                       : sinker->lanes_are_independent;
 }
@@ -60,11 +77,31 @@ static bool is_neighbour(struct sinker *sinker, struct address own, LLVMValueRef
            distance >= -FARTHEST_BYTES && distance < FARTHEST_BYTES;
 }
 
+/* The next block that the same lanes reach, if no loop starts on the way. */
+static const struct node *next_on_all_ways(const struct cfg *cfg, const struct node *node) {
+    enum { MOST_BLOCKS = 8 };
+    for (unsigned order = node->order + 1;
+         order < MIN(node->subtree_end, node->order + MOST_BLOCKS); order++) {
+        const struct node *next = cfg->nodes.at[order];
+        if (next->loop != node->loop) break;
+        if (next->parent == node && next->always_follows) return next;
+    }
+    return NULL;
+}
+
 static void sink(struct sinker *sinker, LLVMValueRef store) {
+    const struct cfg *cfg = sinker->shapes->cfg;
     struct address own = read_address(&sinker->reader, address_of(store));
+    const struct node *node = node_of(cfg, store), *home = node;
     LLVMValueRef inst = store;
-    for (unsigned step = 0; step < FARTHEST && (inst = LLVMGetNextInstruction(inst)); step++) {
-        if (is_neighbour(sinker, own, inst)) {
+    for (unsigned step = 0; step < FARTHEST; step++) {
+        if (!(inst = LLVMGetNextInstruction(inst))) {
+            /* As past the rare arguments of a math function. */
+            if (node == home && !(home = next_on_all_ways(cfg, node))) return;
+            node = cfg->nodes.at[node->order + 1];
+            inst = LLVMGetFirstInstruction(node->block);
+        }
+        if (node == home && is_neighbour(sinker, own, inst)) {
             move_before(sinker->shapes->unit, store, inst);
             return;
         }
@@ -76,13 +113,11 @@ static void sink(struct sinker *sinker, LLVMValueRef store) {
 
 bool may_have_stores_to_sink(LLVMValueRef function) {
     struct arena scratch = {0};
-    struct map last_block = {.arena = &scratch};
+    struct map is_stored_to = {.arena = &scratch};
     bool found = false;
     for_each_instruction (inst, function) {
         if (!LLVMIsAStoreInst(inst)) continue;
-        LLVMValueRef pointer = underlying_pointer(address_of(inst));
-        if ((found = map_get(&last_block, pointer) == block_of(inst))) break;
-        map_set(&last_block, pointer, block_of(inst));
+        if ((found = !map_add(&is_stored_to, underlying_pointer(address_of(inst))))) break;
     }
     arena_free(&scratch);
     return found;
@@ -91,9 +126,10 @@ bool may_have_stores_to_sink(LLVMValueRef function) {
 void sink_stores(const struct shapes *shapes, bool lanes_are_independent) {
     struct sinker sinker = {
         shapes, {shapes->unit, shapes->arena, .is_lenient = false}, lanes_are_independent};
-    for_each (node, shapes->cfg->nodes)
-        for (LLVMValueRef inst = LLVMGetLastInstruction((*node)->block), previous; inst;
-             inst = previous) {
+    for (unsigned order = shapes->cfg->nodes.count; order--;)
+        for (LLVMValueRef inst = LLVMGetLastInstruction(shapes->cfg->nodes.at[order]->block),
+                          previous;
+             inst; inst = previous) {
             previous = LLVMGetPreviousInstruction(inst);
             if (LLVMIsAStoreInst(inst) &&
                 (interleaving_factor(shapes, inst) || is_scattered(shapes, inst)))

@@ -78,6 +78,8 @@ struct widener {
     struct map storage, groups;
     /* From a counter to its count for each lane: a variable for each row. */
     struct map lane_counts;
+    /* From the last store of a record to that record. */
+    struct map records;
     struct mask mask;
 };
 
@@ -141,6 +143,14 @@ void widen_linear(struct widener *w, LLVMValueRef inst, struct row *result, unsi
 bool has_vector_operation(LLVMValueRef inst);
 LLVMValueRef widen_operation(struct widener *w, LLVMValueRef inst, unsigned row);
 bool is_lanewise_call(LLVMValueRef call);
+enum { MOST_LANEWISE_OPERANDS = 3 };
+/* Any further operands stay as they are. */
+unsigned count_vector_operands(LLVMValueRef inst);
+/* Whether it can have no-wrap flags. */
+bool is_wrapping_operation(LLVMValueRef inst);
+/* The same operation on these vectors. */
+LLVMValueRef build_lanewise(struct unit *unit, LLVMValueRef inst, LLVMValueRef *operands,
+                            unsigned lanes);
 /* refill.c. Returns whether the loop has got one. */
 bool add_refilling_body(struct unit *unit, struct foreach *loop);
 /* summands.c */
@@ -191,6 +201,8 @@ void widen_interleaved_access(struct widener *w, LLVMValueRef access, const stru
 /* sinking.c */
 bool may_have_stores_to_sink(LLVMValueRef function);
 void sink_stores(const struct shapes *shapes, bool lanes_are_independent);
+/* packs.c: finds the records that stay whole, and passes over what only they use. */
+void find_records(struct widener *w, LLVMBasicBlockRef block);
 /* groups.c: finds the strided accesses that are done together. */
 void find_groups(struct widener *w, LLVMBasicBlockRef block);
 /* memory.c */

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functions import add_function
 from memory import Loop, new_loop, owned, shared_input
 from numeric import numeric_body
+from records import record_body
 from scope import F32, I32, I64, U32, Program, Scope, variable
 from sharing import share
 from statements import absorb, assignment, fixed, statement
@@ -51,7 +52,8 @@ def generate(seed: int) -> Node:
         add_function(scope)
 
     loop = new_loop(scope, 0.5 if is_numeric else 0.2)
-    text = code(f"{loop.head} $", (numeric_body if is_numeric else loop_body)(scope, loop))
+    body = scope.pick([numeric_body] * 3 + [record_body]) if is_numeric else loop_body
+    text = code(f"{loop.head} $", body(scope, loop))
     if scope.chance(0.1) and loop.can_repeat:
         text = code("for (int again = 0; again < (q & 3); again++) $", text).or_else(text)
 
