@@ -419,4 +419,5 @@ void find_collisions(struct sharing *sharing) {
     loop->loop_test = close_test(&tests.per_loop);
     loop->step_test = close_test(&tests.per_step);
     if (loop->step_test) loop->can_tile = false;
+    loop->rerun_test = build_rerun_test(sharing);
 }

@@ -96,12 +96,6 @@ void add_to_spread(struct sharing *sharing, struct spread *spread, const struct 
     }
 }
 
-static LLVMValueRef overlaps(const struct test *test, struct interval range,
-                             struct interval bounds) {
-    return binary(test, LLVMAnd, less(test, bounds.low, range.high),
-                  less(test, range.low, bounds.high));
-}
-
 /* The least of the periods if it divides the others, and otherwise 1. One of 0 adds nothing. */
 static LLVMValueRef common_period(const struct test *test, value_list periods) {
     struct unit *unit = test->sharing->unit;

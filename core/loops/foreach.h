@@ -117,6 +117,8 @@ struct foreach {
     ARRAY_OF(const struct carried *) numbers;
     /* Null, or functions that tell whether lanes would collide: see collisions.c. */
     LLVMValueRef loop_test, step_test;
+    /* See reruns.c. */
+    LLVMValueRef rerun_test;
     /* See widen/refill.c. Steps go over to this body, if there is one, once the loop that `walk`
      * heads in the usual body has taken more than `patience` rounds. */
     struct {

@@ -72,6 +72,11 @@ struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b)
                                       build_combine(unit, COMBINE_MAX, a, b)};
 }
 
+LLVMValueRef overlaps(const struct test *test, struct interval range, struct interval bounds) {
+    return binary(test, LLVMAnd, less(test, bounds.low, range.high),
+                  less(test, range.low, bounds.high));
+}
+
 static LLVMValueRef as_number(struct test *test, struct factor factor) {
     struct unit *unit = test->sharing->unit;
     LLVMValueRef value = build_invariant(test->sharing, &test->copies, factor.value);

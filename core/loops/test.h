@@ -33,6 +33,7 @@ LLVMValueRef choose(const struct test *test, LLVMValueRef condition, LLVMValueRe
                     LLVMValueRef b);
 LLVMValueRef magnitude(const struct test *test, LLVMValueRef value);
 struct interval between(const struct test *test, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef overlaps(const struct test *test, struct interval range, struct interval bounds);
 
 /* Whether it counts an inner loop whose bounds are invariant. */
 bool is_bounded_counter(struct sharing *sharing, LLVMValueRef value, struct induction *counter);
@@ -41,6 +42,9 @@ struct interval range_of(struct test *test, struct factor factor);
 /* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
 struct interval add_range(struct test *test, struct interval sum, polynomial terms, int64_t sign);
 static inline struct interval point(LLVMValueRef value) { return (struct interval){value, value}; }
+
+/* reruns.c. Null, or a test that fails unless iterations may run twice. */
+LLVMValueRef build_rerun_test(struct sharing *sharing);
 
 /* apart.c */
 void keep_pointers_apart(struct sharing *sharing, struct test *loop_test);

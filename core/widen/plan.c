@@ -163,6 +163,20 @@ static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
     return plan;
 }
 
+/* Masks slow AVX2 down only for narrow elements and for records. */
+static void plan_last_steps(const struct unit *unit, const struct foreach *loop,
+                            const struct profile *profile, struct plan *plan) {
+    bool is_narrow = profile->narrowest_bytes && profile->narrowest_bytes < 4;
+    if (unit->isa->has_mask_registers || loop->refill.body || plan->stops_at_edges ||
+        plan->rest.lanes == 1 ||
+        (unit->isa->has_masked_memory && !profile->has_strided_access && !is_narrow))
+        return;
+    plan->overlaps_last_step = loop->rerun_test;
+    plan->has_full_rest = (is_narrow || profile->has_strided_access) && step_height(plan) == 1 &&
+                          (loop->rerun_test || step_width(plan) > plan->rest.lanes) &&
+                          !profile->hot.exists && profile->size <= 4 * CHEAP_BODY;
+}
+
 struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned fixed_lanes) {
     struct arena scratch = {0};
     struct plan plan = {.whole = {1, 1}};
@@ -184,6 +198,7 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         plan.has_whole_steps = loop->edge_test || step_width(&plan) > plan.rest.lanes ||
                                !is_mostly_masked ||
                                (profile.hot.loads_columns && profile.size < LARGEST_CODE);
+        plan_last_steps(unit, loop, &profile, &plan);
         plan.cost = profile.weighted;
         plan.refilled = plan.layout == ROWS_AS_TILE
                             ? plan.whole

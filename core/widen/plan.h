@@ -20,6 +20,10 @@ struct plan {
     const char *reason;
     /* The other steps are cut where they would cross an edge. */
     bool stops_at_edges;
+    /* The other steps have a copy with no mask, for when they are full. */
+    bool has_full_rest;
+    /* A row's last step overlaps the one before it, if the loop's test allows that. */
+    bool overlaps_last_step;
     /* The weighted cost of one iteration. */
     uint64_t cost;
 };

@@ -94,6 +94,8 @@ struct stepper {
     LLVMValueRef column, row;
     /* Null, or a variable for the quotient that whole steps are given. */
     LLVMValueRef flat_row;
+    /* Null, or the least that a last step spans: its lanes if it may run columns again, else 0. */
+    LLVMValueRef overlap;
 };
 
 static void bind_copies(struct stepper *stepper, struct state copies) {
@@ -112,16 +114,16 @@ static void bind_copies(struct stepper *stepper, struct state copies) {
     }
 }
 
-/* `count` is the number of columns that are on, or null for a whole step. */
+/* `count` is the number of columns that are on. */
 static void run_step(struct stepper *stepper, const struct instance *body, struct gang gang,
-                     LLVMValueRef column, LLVMValueRef count) {
+                     LLVMValueRef column, LLVMValueRef count, bool is_masked) {
     const struct run *run = stepper->run;
     struct unit *unit = run->unit;
     struct row x[MAX_ROWS], y[MAX_ROWS];
     struct mask mask = {0};
     for (unsigned row = 0; row < gang.rows; row++) {
         LLVMValueRef distance = plus(run, stepper->row, row);
-        if (count) {
+        if (is_masked) {
             LLVMValueRef is_on =
                 row ? LLVMBuildICmp(unit->builder, LLVMIntULT, distance, stepper->area.bottom, "")
                     : const_bool(unit, true);
@@ -137,9 +139,7 @@ static void run_step(struct stepper *stepper, const struct instance *body, struc
     stepper->arguments[BODY_X].rows = x;
     stepper->arguments[BODY_Y].rows = y;
     widen_function(run->workshop, body, gang, stepper->arguments, mask);
-    write_variable(unit, stepper->column,
-                   LLVMBuildNUWAdd(unit->builder, column,
-                                   count ? count : const_i64(unit, step_width(&run->plan)), ""));
+    write_variable(unit, stepper->column, LLVMBuildNUWAdd(unit->builder, column, count, ""));
 }
 
 /* Leaves if the last step's walks were long enough for refilling to pay. */
@@ -261,7 +261,7 @@ static void run_whole_steps(struct stepper *stepper) {
                      LLVMBuildNot(unit->builder,
                                   step_fails(stepper, run->loop->step_test, column, width), ""));
     leave_if_impatient(stepper, steps);
-    run_step(stepper, &stepper->whole_body, run->plan.whole, column, NULL);
+    run_step(stepper, &stepper->whole_body, run->plan.whole, column, width, false);
     end_rolled_loop(unit, steps);
 }
 
@@ -312,7 +312,7 @@ static void run_refilling_steps(struct stepper *stepper) {
         widen_function(run->workshop, &stepper->refilling_body, gang, stepper->arguments,
                        (struct mask){0});
     } else {
-        run_step(stepper, &stepper->refilling_body, gang, steps.index, count);
+        run_step(stepper, &stepper->refilling_body, gang, steps.index, count, true);
     }
     end_count(unit, steps, width);
 }
@@ -331,6 +331,24 @@ static void prepare_refilling(struct stepper *stepper, struct arena *arena) {
     stepper->body.patience = loop.refill.patience;
 }
 
+static LLVMValueRef allowed_overlap(const struct run *run, struct area area) {
+    struct unit *unit = run->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef width = LLVMBuildSub(builder, area.right, area.left, ""),
+                 zero = const_i64(unit, 0), overlap = new_variable(unit, zero);
+    LLVMValueRef rest = LLVMBuildURem(builder, width, const_i64(unit, run->plan.rest.lanes), "");
+    struct conditional has_rest =
+        begin_if(unit,
+                 LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, rest, ""),
+                              LLVMBuildICmp(builder, LLVMIntNE, rest, width, ""), ""),
+                 EITHER_WAY);
+    write_variable(unit, overlap,
+                   LLVMBuildSelect(builder, build_test(run, run->loop->rerun_test, area, NULL),
+                                   zero, const_i64(unit, run->plan.rest.lanes), ""));
+    end_if(unit, has_rest);
+    return read_variable(unit, overlap);
+}
+
 /* After a step that fails a test, whole steps are tried again. */
 static void run_band(struct stepper *stepper) {
     const struct run *run = stepper->run;
@@ -343,15 +361,28 @@ static void run_band(struct stepper *stepper) {
     LLVMValueRef column = read_variable(unit, stepper->column);
     leave_unless(unit, steps,
                  LLVMBuildICmp(unit->builder, LLVMIntULT, column, stepper->area.right, ""));
-    LLVMValueRef count = build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, column),
-                                       const_i64(unit, run->plan.rest.lanes));
+    LLVMValueRef lanes = const_i64(unit, run->plan.rest.lanes);
+    if (stepper->overlap)
+        column =
+            build_combine(unit, COMBINE_UNSIGNED_MIN, column,
+                          LLVMBuildSub(unit->builder, stepper->area.right, stepper->overlap, ""));
+    LLVMValueRef count =
+        build_combine(unit, COMBINE_UNSIGNED_MIN, columns_left(stepper, column), lanes);
     if (run->plan.stops_at_edges) count = stop_at_edge(stepper, column, count);
     if (run->loop->step_test)
         count =
             LLVMBuildSelect(unit->builder, step_fails(stepper, run->loop->step_test, column, count),
                             const_i64(unit, 1), count, "");
     leave_if_impatient(stepper, steps);
-    run_step(stepper, &stepper->body, run->plan.rest, column, count);
+    struct conditional is_full = {0};
+    if (run->plan.has_full_rest) {
+        is_full =
+            begin_if(unit, LLVMBuildICmp(unit->builder, LLVMIntEQ, count, lanes, ""), EITHER_WAY);
+        run_step(stepper, &stepper->body, run->plan.rest, column, lanes, false);
+        begin_else(unit, &is_full);
+    }
+    run_step(stepper, &stepper->body, run->plan.rest, column, count, true);
+    if (is_full.branch) end_if(unit, is_full);
     end_rolled_loop(unit, steps);
     if (run->loop->refill.body) run_refilling_steps(stepper);
 }
@@ -378,6 +409,7 @@ struct state run_in_lanes(const struct run *run, struct area area) {
     struct state copies = allocate_copies(unit, loop, gang.lanes * gang.rows);
     fill_copies(unit, loop, copies, build_initial_state(unit, loop, cells_of(run)), gang);
     bind_copies(&stepper, copies);
+    if (run->plan.overlaps_last_step) stepper.overlap = allowed_overlap(run, area);
 
     struct counted_loop bands = begin_count(unit, area.top, area.bottom);
     stepper.row = bands.index;
