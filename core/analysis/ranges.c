@@ -107,9 +107,12 @@ static struct range compute_range(struct map *ranges, LLVMValueRef inst, unsigne
     if (opcode == LLVMSExt)
         return (struct range){-(1ll << (bits_of(operand(inst, 0)) - 1)),
                               (1ll << (bits_of(operand(inst, 0)) - 1)) - 1};
-    if (opcode == LLVMSelect)
-        return span(range_of(ranges, operand(inst, 1), depth),
-                    range_of(ranges, operand(inst, 2), depth));
+    if (is_choice(inst)) {
+        struct range all = {INT32_MAX, INT32_MIN};
+        for (unsigned i = first_alternative(inst); i < operand_count(inst); i++)
+            all = span(all, range_of(ranges, operand(inst, i), depth));
+        return all;
+    }
     if (opcode == LLVMAShr || opcode == LLVMLShr || opcode == LLVMSDiv || opcode == LLVMUDiv)
         return scaled_down(range_of(ranges, operand(inst, 0), depth), inst);
     if (calls_intrinsic(inst, "llvm.abs")) {

@@ -303,7 +303,7 @@ void specialise_interior(struct unit *unit, struct foreach *loop) {
     loop->edge_test = close_test(&test);
     if (loop->edge_test) {
         loop->interior_body = inner.body;
-        narrow_arithmetic(unit, inner.body);
+        narrow_arithmetic(unit, &inner);
     } else {
         LLVMDeleteFunction(inner.body);
     }

@@ -15,8 +15,6 @@ bool expand_copies(struct unit *unit, LLVMValueRef function);
 /* Turns into values what locals, and parts of them, it can. */
 void split_locals(struct unit *unit, LLVMValueRef function);
 void make_reducible(struct unit *unit, LLVMValueRef function);
-void restore_clamps(struct unit *unit, LLVMValueRef function);
-void narrow_arithmetic(struct unit *unit, LLVMValueRef function);
 void tie_exit_paths(struct unit *unit, LLVMValueRef function);
 /* Gives reducible control flow with two-way branches, one return, and LCSSA form. */
 void tidy_function(struct unit *unit, LLVMValueRef function);

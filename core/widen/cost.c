@@ -62,8 +62,9 @@ static void note_access(const struct shapes *shapes, LLVMValueRef access, struct
     if (shape.stride && !local_at(shapes, address_of(access)) &&
         (!profile->narrowest_bytes || bytes < profile->narrowest_bytes))
         profile->narrowest_bytes = bytes;
-    profile->has_strided_access |=
-        llabs(shape.stride) > bytes && !local_at(shapes, address_of(access));
+    bool is_strided = llabs(shape.stride) > bytes && !local_at(shapes, address_of(access));
+    profile->has_strided_access |= is_strided;
+    profile->has_strided_load |= is_strided && LLVMIsALoadInst(access);
     profile->has_clamped_access |= shape.kind == SHAPE_MOSTLY_LINEAR;
     if (shape.kind != SHAPE_VARYING) return;
     if (LLVMIsAStoreInst(access)) {
@@ -90,6 +91,8 @@ static uint64_t note_block(const struct shapes *shapes, const struct node *node,
         LLVMTypeRef type = is_plain_access(inst) ? accessed_type(inst) : LLVMTypeOf(inst);
         if (has_vector_form(type) && size_of(shapes->unit, type) == 8 && !LLVMIsACastInst(inst))
             profile->in_64_bits += cost;
+        profile->has_words |= cost && has_vector_form(type) && size_of(shapes->unit, type) >= 4 &&
+                              !is_scalar_shape(shape_of(shapes, inst));
         if (is_plain_access(inst)) note_access(shapes, inst, profile);
     }
     return total;

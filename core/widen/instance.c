@@ -76,7 +76,7 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
             specialise_interior(unit, *loop);
             unroll_row_walks(unit, *loop);
         }
-        narrow_arithmetic(unit, (*loop)->body);
+        narrow_arithmetic(unit, *loop);
         sink_stores_of(unit, *loop);
         map_set(&instance->loops, (*loop)->call, *loop);
     }

@@ -55,6 +55,7 @@ struct scattered read_scattered(struct widener *w, LLVMValueRef pointer, unsigne
 struct scattered in_even_steps(struct widener *w, struct scattered places, unsigned row);
 /* `index` is the vector, or one element of it. */
 LLVMValueRef address_at(struct unit *unit, struct scattered places, LLVMValueRef index);
+LLVMValueRef load_element(struct unit *unit, const struct transfer *transfer, LLVMValueRef address);
 LLVMValueRef gather(struct unit *unit, const struct transfer *transfer, struct scattered places);
 /* These move a chunk for each lane. `fields` has a vector for each of the elements in it. */
 bool can_move_chunks(const struct transfer *transfer);
@@ -91,6 +92,13 @@ bool widen_neighbouring_stores(struct widener *w, LLVMValueRef first);
 /* repeats.c: does a gather whose index is a linear one over a power of two. */
 bool is_repeating_load(const struct shapes *shapes, LLVMValueRef load);
 bool widen_repeating_load(struct widener *w, LLVMValueRef load);
+/* Whether no lane's consecutive index is negative, or wraps round. */
+LLVMValueRef stays_positive(struct unit *unit, LLVMValueRef start, unsigned lanes);
+/* Computes the indices here, from lane 0's operand, so that the faster way need not. */
+LLVMValueRef gather_afresh(struct widener *w, const struct transfer *transfer,
+                           struct scattered places, LLVMValueRef start);
+/* cycles.c: does one whose index is the remainder of a linear one. */
+bool widen_cycling_load(struct widener *w, LLVMValueRef load);
 
 /* groups.c: strided accesses that are done together. */
 void widen_grouped_access(struct widener *w, LLVMValueRef access);

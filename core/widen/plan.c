@@ -65,6 +65,9 @@ static struct breadth wanted_breadth(const struct unit *unit, const struct profi
     if (hot->mostly_gathers) return (struct breadth){1, "since gathers set the pace"};
     if (!hot->exists && profile->most_live > unit->isa->register_count)
         return (struct breadth){1, "since its values fill the registers already"};
+    if (!hot->exists && profile->carried * USUAL_REGISTERS > unit->isa->register_count * 3 / 4)
+        return (struct breadth){MAX(unit->isa->register_count * 3 / 4 / profile->carried, 1),
+                                "as many as its reductions have registers for"};
     if (hot->divides) return (struct breadth){2, "since division sets the pace"};
     if (profile->has_window) return (struct breadth){3, "to overlap the tests of its gathers"};
     if (profile->has_compression)
@@ -121,9 +124,11 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
     unsigned row = MAX(lanes, MAX(profile->table_lanes, profile->record_lanes));
     /* Narrow elements should fill a register; bytes that are pulled apart do so as 16-bit values.
      */
+    bool takes_bytes_apart =
+        profile->has_strided_load || (profile->has_strided_access && profile->has_words);
     if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
         row = MAX(row, unit->isa->register_bytes /
-                           MAX(profile->narrowest_bytes, 1u + profile->has_strided_access));
+                           MAX(profile->narrowest_bytes, 1u + takes_bytes_apart));
     unsigned rows = MAX(registers * lanes / row, 1);
     /* A refilled gang is one row, and a register too many costs it less than one too few. */
     if (loop->refill.body) rows = power_of_two_up_to(rows + (rows == 3));
@@ -184,6 +189,7 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         const struct shapes *shapes = analyse_whole_body(
             unit, &scratch, loop, loop->can_tile && !fixed_lanes ? ROWS_AS_TILE : ONE_ROW);
         struct profile profile = profile_body(shapes);
+        for_each (carried, loop->carried) profile.carried += has_copy_per_lane(carried);
         plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1},
                                            .rest = {fixed_lanes, 1},
                                            .reason = "since the source sets or sees the size"}

@@ -307,12 +307,23 @@ static unsigned usual_cost(const struct shapes *shapes, LLVMValueRef inst) {
     return stride == 1 ? 1 : stride <= 4 && accessed_bytes(shapes->unit, inst) >= 4 ? 3 : 4;
 }
 
+/* Registers grow in number with the elements. */
+static unsigned width_of(const struct unit *unit, LLVMValueRef value) {
+    unsigned bytes = size_of(unit, LLVMTypeOf(value));
+    return LLVMIsACmpInst(value) || LLVMIsACastInst(value)
+               ? MAX(bytes, size_of(unit, LLVMTypeOf(operand(value, 0))))
+               : bytes;
+}
+
 static bool pays(const struct planner *planner, bool is_masked) {
     const struct record *record = planner->record;
-    unsigned saved = record->fields * usual_cost(planner->shapes, record->last_store);
-    double spent = 1;
-    for_each (inst, record->absorbed) saved += usual_cost(planner->shapes, *inst);
-    for_each (pack, record->packs) spent += cost_of_pack(planner, *pack, is_masked);
+    const struct unit *unit = planner->shapes->unit;
+    double spent = (double)accessed_bytes(unit, record->last_store),
+           saved = spent * record->fields * usual_cost(planner->shapes, record->last_store);
+    for_each (inst, record->absorbed)
+        saved += usual_cost(planner->shapes, *inst) * width_of(unit, *inst);
+    for_each (pack, record->packs)
+        spent += cost_of_pack(planner, *pack, is_masked) * width_of(unit, (*pack)->model);
     return record->fields * spent <= saved && record->absorbed.count;
 }
 

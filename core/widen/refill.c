@@ -285,7 +285,7 @@ bool add_refilling_body(struct unit *unit, struct foreach *loop) {
         refill.shapes = analyse_body(unit, &scratch, &copy, ONE_ROW);
         find_walk(&refill, &copy);
         rewrite(&refill, &copy);
-        narrow_arithmetic(unit, copy.body);
+        narrow_arithmetic(unit, &copy);
     }
     arena_free(&scratch);
     return loop->refill.body;

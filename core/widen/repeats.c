@@ -24,6 +24,22 @@ bool is_repeating_load(const struct shapes *shapes, LLVMValueRef load) {
            places.scale == (int64_t)accessed_bytes(shapes->unit, load);
 }
 
+LLVMValueRef stays_positive(struct unit *unit, LLVMValueRef start, unsigned lanes) {
+    LLVMTypeRef type = LLVMTypeOf(start);
+    LLVMValueRef last = LLVMBuildAdd(unit->builder, start, const_int(type, lanes - 1), "");
+    return LLVMBuildICmp(unit->builder, LLVMIntSGE, LLVMBuildOr(unit->builder, start, last, ""),
+                         LLVMConstNull(type), "");
+}
+
+LLVMValueRef gather_afresh(struct widener *w, const struct transfer *transfer,
+                           struct scattered places, LLVMValueRef start) {
+    LLVMValueRef indices =
+        build_linear_vector(w->unit, start, LLVMTypeOf(start), 1, transfer->lanes);
+    places.index = LLVMBuildBinOp(w->unit->builder, opcode_of(places.index_source), indices,
+                                  vector_of(w, operand(places.index_source, 1), 0), "");
+    return gather(w->unit, transfer, places);
+}
+
 static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row,
                              LLVMValueRef mask) {
     struct unit *unit = w->unit;
@@ -34,16 +50,10 @@ static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row,
     LLVMValueRef start =
         LLVMBuildFreeze(builder, scalar_of(w, operand(places.index_source, 0), row), "");
     LLVMTypeRef type = LLVMTypeOf(start);
-    /* No lane's index may be negative, or wrap round. */
-    LLVMValueRef signs = LLVMBuildOr(
-        builder, start, LLVMBuildAdd(builder, start, const_int(type, lanes - 1), ""), "");
     LLVMValueRef is_aligned =
         LLVMBuildIsNull(builder, LLVMBuildAnd(builder, start, const_int(type, run - 1), ""), "");
     struct conditional starts_run = begin_if(
-        unit,
-        LLVMBuildAnd(builder, is_aligned,
-                     LLVMBuildICmp(builder, LLVMIntSGE, signs, LLVMConstNull(type), ""), ""),
-        LIKELY);
+        unit, LLVMBuildAnd(builder, is_aligned, stays_positive(unit, start, lanes), ""), LIKELY);
     struct transfer transfer = transfer_for(w, load, mask), few = transfer;
     /* An element is wanted if any lane of its run is on. */
     while (few.lanes > lanes / run) {
@@ -59,7 +69,7 @@ static LLVMValueRef load_row(struct widener *w, LLVMValueRef load, unsigned row,
     for (unsigned lane = 0; lane < lanes; lane++) indices[lane] = (int)(lane / run);
     LLVMValueRef result = new_variable(unit, build_permute(unit, elements, NULL, indices, lanes));
     begin_else(unit, &starts_run);
-    write_variable(unit, result, gather(unit, &transfer, places));
+    write_variable(unit, result, gather_afresh(w, &transfer, places, start));
     end_if(unit, starts_run);
     return read_variable(unit, result);
 }

@@ -171,8 +171,8 @@ static struct scattered redirect_inactive(struct unit *unit, const struct transf
     return places;
 }
 
-static LLVMValueRef load_element(struct unit *unit, const struct transfer *transfer,
-                                 LLVMValueRef address) {
+LLVMValueRef load_element(struct unit *unit, const struct transfer *transfer,
+                          LLVMValueRef address) {
     LLVMValueRef load = LLVMBuildLoad2(unit->builder, transfer->element, address, "");
     describe_access(unit, transfer, load);
     return load;

@@ -3,6 +3,7 @@
  * instructions. The results go to the first lanes, and the others add nothing. */
 #include "analysis/ranges.h"
 #include "loops/chain.h"
+#include "support/edit.h"
 #include "widen/widen.h"
 
 #define PRODUCT "lockstep.sums_products"
@@ -29,11 +30,39 @@ static bool add_unconditionally(struct unit *unit, const struct chain *chain, LL
     return false;
 }
 
+/* The same for a phi. */
+static bool add_after_join(struct unit *unit, const struct chain *chain, LLVMValueRef phi) {
+    enum { MOST_WAYS = 8 };
+    if (!LLVMIsAPHINode(phi) || operand_count(phi) > MOST_WAYS) return false;
+    LLVMValueRef base = NULL, amounts[MOST_WAYS];
+    for (unsigned i = 0; i < operand_count(phi); i++) {
+        LLVMValueRef sum = operand(phi, i);
+        int position =
+            opcode_of(sum) == LLVMAdd && only_user(sum) ? linked_operand(chain, sum) : -1;
+        LLVMValueRef before = position < 0 ? sum : operand(sum, position);
+        if (before == phi || (base && before != base)) return false;
+        base = before;
+        amounts[i] = position < 0 ? LLVMConstNull(LLVMTypeOf(phi)) : operand(sum, !position);
+    }
+    build_before(unit, phi);
+    LLVMValueRef amount = LLVMBuildPhi(unit->builder, LLVMTypeOf(phi), "");
+    for (unsigned i = 0; i < operand_count(phi); i++)
+        add_incoming(amount, amounts[i], LLVMGetIncomingBlock(phi, i));
+    build_before(unit, first_non_phi(block_of(phi)));
+    replace_instruction(phi, LLVMBuildAdd(unit->builder, base, amount, ""));
+    run_function_passes(unit, function_of(amount), "dce");
+    return true;
+}
+
 static struct chain without_selects(struct unit *unit, LLVMValueRef cell) {
     enum { MOST_SELECTS = 16 };
     struct chain chain = find_chain(unit->arena, cell);
+    bool has_no_loop = !count_loops(LLVMGetParamParent(cell));
     for (unsigned i = 0, done = 0; i < chain.links.count && done < MOST_SELECTS;) {
-        if (!add_unconditionally(unit, &chain, chain.links.at[i++])) continue;
+        LLVMValueRef link = chain.links.at[i++];
+        if (!add_unconditionally(unit, &chain, link) &&
+            !(has_no_loop && add_after_join(unit, &chain, link)))
+            continue;
         chain = find_chain(unit->arena, cell);
         done++;
         i = 0;
@@ -41,15 +70,38 @@ static struct chain without_selects(struct unit *unit, LLVMValueRef cell) {
     return chain;
 }
 
+static LLVMValueRef as_int(LLVMValueRef value) {
+    bool is_extension = LLVMIsASExtInst(value) || LLVMIsAZExtInst(value);
+    return is_extension && bits_of(operand(value, 0)) == 32 ? operand(value, 0) : value;
+}
+
+static bool picks_constant(LLVMValueRef value) {
+    for (unsigned i = first_alternative(value); is_choice(value) && i < operand_count(value); i++)
+        if (!LLVMIsAConstantInt(operand(value, i))) return false;
+    return is_choice(value);
+}
+
 static bool lies_within(struct map *ranges, LLVMValueRef value, int64_t low, int64_t high) {
+    if (bits_of(value) > 32 && !LLVMIsACastInst(value) && !picks_constant(value)) return false;
     struct range range = range_of_int(ranges, value);
     return range.low >= low && range.high <= high;
+}
+
+static bool is_short_product(struct map *ranges, LLVMValueRef summand) {
+    LLVMValueRef product = as_int(summand);
+    if (opcode_of(product) != LLVMMul ||
+        (LLVMIsAZExtInst(summand) && !lies_within(ranges, product, 0, INT32_MAX)))
+        return false;
+    /* Two squares of the least value overflow 32 bits, which a longer sum would show. */
+    int64_t least = INT16_MIN + (bits_of(summand) > 32);
+    return lies_within(ranges, as_int(operand(product, 0)), least, INT16_MAX) &&
+           lies_within(ranges, as_int(operand(product, 1)), INT16_MIN, INT16_MAX);
 }
 
 void mark_summands(struct unit *unit, const struct foreach *loop) {
     for_each (carried, loop->carried) {
         if (carried->kind != CARRIED_REDUCTION || carried->combiner != COMBINE_ADD ||
-            carried->type != int_type(unit, 32))
+            (carried->type != int_type(unit, 32) && carried->type != int_type(unit, 64)))
             continue;
         struct chain chain = without_selects(unit, body_parameter(loop, carried->parameter));
         /* A phi or select would keep or drop a lane's sum by that lane's own condition. */
@@ -57,10 +109,8 @@ void mark_summands(struct unit *unit, const struct foreach *loop) {
         struct map ranges = {.arena = unit->arena};
         for_each (sum, chain.operations) {
             LLVMValueRef summand = operand(*sum, !linked_operand(&chain, *sum));
-            bool is_product = opcode_of(summand) == LLVMMul &&
-                              lies_within(&ranges, operand(summand, 0), INT16_MIN, INT16_MAX) &&
-                              lies_within(&ranges, operand(summand, 1), INT16_MIN, INT16_MAX);
-            if (!is_product && !lies_within(&ranges, summand, 0, UINT8_MAX)) continue;
+            bool is_product = is_short_product(&ranges, summand);
+            if (!is_product && !lies_within(&ranges, as_int(summand), 0, UINT8_MAX)) continue;
             LLVMSetOperand(*sum, 0, operand(*sum, linked_operand(&chain, *sum)));
             LLVMSetOperand(*sum, 1, summand);
             set_flag_metadata(unit, *sum, metadata_kind(unit, is_product ? PRODUCT : BYTE));
@@ -91,6 +141,16 @@ static LLVMValueRef add_neighbours(struct unit *unit, LLVMValueRef left, LLVMVal
     return build_concatenation(unit, pieces, count);
 }
 
+/* Sums of bytes have 64 bits already. */
+static LLVMValueRef lengthen(struct unit *unit, LLVMValueRef sums, bool is_product) {
+    LLVMTypeRef half = LLVMVectorType(int_type(unit, 64), lanes_of(sums) / 2);
+    LLVMValueRef first =
+        is_product ? LLVMBuildSExt(unit->builder, build_slice(unit, sums, lanes_of(sums) / 2, 0, 1),
+                                   half, "")
+                   : LLVMBuildBitCast(unit->builder, sums, half, "");
+    return build_concatenation(unit, VALUES(first, LLVMConstNull(half)));
+}
+
 bool widen_sum(struct widener *w, LLVMValueRef sum) {
     struct unit *unit = w->unit;
     if (!LLVMIsABinaryOperator(sum) || w->mask.rows[0] || !w->mask.is_entry ||
@@ -98,7 +158,7 @@ bool widen_sum(struct widener *w, LLVMValueRef sum) {
         return false;
     bool is_product = LLVMGetMetadata(sum, metadata_kind(unit, PRODUCT));
     LLVMTypeRef narrow = int_type(unit, is_product ? 16 : 8);
-    LLVMValueRef summand = operand(sum, 1);
+    LLVMValueRef summand = as_int(operand(sum, 1));
     if ((!is_product && !LLVMGetMetadata(sum, metadata_kind(unit, BYTE))) ||
         w->gang.lanes * size_of(unit, narrow) < 16 || (is_product && opcode_of(summand) != LLVMMul))
         return false;
@@ -110,6 +170,7 @@ bool widen_sum(struct widener *w, LLVMValueRef sum) {
                                  ? reinterpret(unit, vector_of(w, operand(summand, 1), row), narrow)
                                  : LLVMConstNull(LLVMTypeOf(left));
         LLVMValueRef sums = add_neighbours(unit, left, right);
+        if (bits_of(sum) > 32) sums = lengthen(unit, sums, is_product);
         wide.rows[row].vector = LLVMBuildBinOp(unit->builder, opcode_of(sum),
                                                vector_of(w, operand(sum, 0), row), sums, "");
     }

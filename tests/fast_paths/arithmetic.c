@@ -149,3 +149,42 @@ TRIAL(large_variable_length_arrays) {
     foreach (i, 0, n < 20 ? n : 20) out[i] = sieve_sum(2000000 + 997 * in[i] + 4);
     return 0;
 }
+
+/* Each setting lies at or past a bound beyond which all act alike. */
+TRIAL(settings_beside_bytes) {
+    static const int settings[] = {-70000, -511, -256, -255, -129, -1, 0, 255, 256, 510, 65536 + 7};
+    unsigned char p[ROOM], *bytes = (unsigned char *)out;
+    make_bytes(in, p);
+    for (int k = 0; k < 11; k++, bytes += 1400) {
+        int u = settings[k];
+        foreach (i, 0, n / 2) {
+            signed char s = (signed char)p[i];
+            bytes[i] = (p[i] > u) + 2 * (p[i] == u) + 4 * (u >= s) + 8 * ((unsigned)u < p[i]) +
+                       16 * ((unsigned)s < (unsigned)u);
+            bytes[i + 200] = to_byte(p[i] + u);
+            bytes[i + 400] = to_byte(p[i] - u);
+            bytes[i + 600] = to_byte(u - s);
+            bytes[i + 800] = (p[i] * u + p[i + 1] * (256 - u)) >> 8;
+            bytes[i + 1000] = (p[i] * u) >> 9;
+        }
+    }
+    return 0;
+}
+
+TRIAL(long_sums_and_counts) {
+    unsigned char p[ROOM];
+    short words[ROOM];
+    make_bytes(in, p);
+    for (int i = 0; i < ROOM; i++) words[i] = in[i] < 70 ? SHRT_MIN : (short)(in[i] * 331);
+    int64_t squares = 0, mixed = 0, unsigned_products = 0;
+    size_t bytes = 0, blanks = 0;
+    foreach (i, 0, n) {
+        squares += words[i] * words[i];
+        mixed -= (p[i] - p[i + 1]) * words[i];
+        unsigned_products += (unsigned)(p[i] * (signed char)p[i + 1]);
+        bytes += p[i];
+        if (p[i] == 0 || p[i] == 32 || p[i] == 255) blanks++;
+    }
+    out[0] = (int)bytes, out[1] = (int)blanks, out[2] = (int)(unsigned_products >> 20);
+    return (double)(squares + mixed);
+}

@@ -128,3 +128,11 @@ TRIAL(mirrored_channels) {
         }
     return 0;
 }
+
+TRIAL(cycles) {
+    const int *middle = in + 100;
+    foreach (i, -(n % 50), n)
+        out[i + 50] =
+            middle[i % 3] + 100 * middle[(i + n) & 3] + (int)(4e4f * real[(unsigned)i % 4]);
+    return 0;
+}

@@ -178,6 +178,36 @@ __spmd void mirrored(const uint8_t *in, uint8_t *out) {
         out[i] = in[3 * (1023 - i)] ^ in[3 * (1023 - i) + 1] ^ in[3 * (1023 - i) + 2];
 }
 
+// CHECK-LABEL: {{^}}settings.lockstep
+// CHECK-NOT: {{vpmulld|vpcmpgtd|vpminsd}}
+// CHECK: vpmullw
+// CHECK-NOT: {{vpmulld|vpcmpgtd|vpminsd}}
+__spmd void settings(int gain, int offset, int threshold, const uint8_t *in, uint8_t *out) {
+    foreach (i, 0, 1024) {
+        int bright = in[i] + offset;
+        uint8_t clamped = bright < 0 ? 0 : bright > 255 ? 255 : bright;
+        out[i] = clamped ^ (uint8_t)(in[i] * gain >> 8) ^ (in[i] > threshold);
+    }
+}
+
+// CHECK-LABEL: {{^}}long_sums.lockstep
+// CHECK-DAG: vpmaddwd
+// CHECK-DAG: vpsadbw
+__spmd uint64_t long_sums(const uint8_t *a, const uint8_t *b) {
+    uint64_t errors = 0, blanks = 0;
+    foreach (i, 0, 1024) {
+        errors += (a[i] - b[i]) * (a[i] - b[i]);
+        if (a[i] == ' ' || a[i] == '\n') blanks++;
+    }
+    return errors * blanks;
+}
+
+// CHECK-LABEL: {{^}}cycle.lockstep
+// CHECK-NOT: vpinsrb $15
+__spmd void cycle(const uint8_t *key, const uint8_t *in, uint8_t *out) {
+    foreach (i, 0, 1024) out[i] = in[i] ^ key[i & 3];
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

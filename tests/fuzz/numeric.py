@@ -208,6 +208,21 @@ def flat_index(scope: Scope, loop: Loop) -> Source:
     return lambda: as_number(f"{name}[{scope.pick(forms)}]", type)
 
 
+def setting(scope: Scope, loop: Loop) -> Source:
+    """A threshold or a gain, which all iterations share."""
+    limit, name = scope.pick([3, 200, 300, 40000, 70000]), scope.name("setting")
+    loop.first.append(f"int {name} = (int)(wide % {limit});")
+    return lambda: Number(name, -limit, limit)
+
+
+def cycle(scope: Scope, loop: Loop) -> Source:
+    type, length = scope.pick(ELEMENTS), scope.pick([2, 3, 4, 4, 5, 8, 16])
+    name = loop.array(scope, "IN", type, str(2 * length - 1))
+    index = f"({scope.pick([I32, I32, U32, I64])}){loop.at} + {scope.pick(['0', 'q', '-9'])}"
+    form = scope.pick([f"({index}) % {length}", f"({index}) & {length - 1}"])
+    return lambda: as_number(f"({name} + {length - 1})[{form}]", type)
+
+
 def random_walk(scope: Scope, loop: Loop) -> Source:
     state, steps, seeds = (
         scope.name("state"),
@@ -237,7 +252,10 @@ def random_walk(scope: Scope, loop: Loop) -> Source:
 def numeric_body(scope: Scope, loop: Loop) -> Node:
     makers = {channels: 5, window: 4, resampled: 2, dot_product: 2, search: 1}
     makers |= {own_row: 2, gathered_fields: 3, record_loops: 1, flat_index: 1, random_walk: 2}
+    makers |= {cycle: 1}
     sources = [scope.pick_maker(makers)(scope, loop) for _ in range(scope.number(1, 2))]
+    if scope.chance(0.3):
+        sources.append(setting(scope, loop))
     type, parts = scope.pick(ELEMENTS), scope.pick([1, 1, 1, 1, 2, 3, 4])
     name = loop.array(scope, "OUT", type, f"n * {parts}")
     written = scope.program.random.sample(range(parts), scope.number(max(parts - 1, 1), parts))
@@ -251,6 +269,10 @@ def numeric_body(scope: Scope, loop: Loop) -> Node:
         loop.before.append("int count = 0;")
         loop.after.append("observe_integer(count);")
         forms, loop.can_repeat = [f"{name}[count++] = $;"], False
+    elif scope.chance(0.15) and not loop.is_by_hand:
+        loop.before.append(f"{scope.pick([U32, U64, I64])} total = 0;")
+        loop.after.append("observe_integer(total);")
+        forms = scope.pick([["total += $;"], ["total -= $;"], ["if ($ > 9 || q > 40) total++;"]])
     stores = joined(
         code(form, result(scope.number(1, 4 - len(forms) // 2))).or_else("") for form in forms
     )

@@ -4,13 +4,14 @@
  * operation that can gets a 16-bit twin, and what no twin replaces stays as it is. */
 #include "analysis/effects.h"
 #include "analysis/ranges.h"
-#include "normalise/normalise.h"
+#include "loops/foreach.h"
 #include "support/vectors.h"
 
 enum { NARROW_BITS = 16 };
 
 struct narrower {
     struct unit *unit;
+    const struct shapes *shapes;
     struct map ranges, twins;
     /* Replaced at the end, so that ranges are found from the expressions as they were written. */
     value_list replaced, replacements;
@@ -21,9 +22,13 @@ static bool is_extension(LLVMValueRef value) {
            bits_of(operand(value, 0)) <= NARROW_BITS;
 }
 
+static bool is_shared(const struct narrower *narrower, LLVMValueRef value) {
+    return shape_of(narrower->shapes, value).kind <= SHAPE_UNIFORM;
+}
+
 static bool has_twin(const struct narrower *narrower, LLVMValueRef value) {
     return LLVMTypeOf(value) == int_type(narrower->unit, 32) &&
-           (LLVMIsAConstantInt(value) || is_extension(value) || map_get(&narrower->twins, value));
+           (is_shared(narrower, value) || is_extension(value) || map_get(&narrower->twins, value));
 }
 
 static LLVMValueRef twin_of(const struct narrower *narrower, LLVMValueRef value) {
@@ -110,10 +115,27 @@ static void narrow_exactly(struct narrower *narrower, LLVMValueRef inst, unsigne
                                     is_signed && !calls_intrinsic(inst, "llvm.abs"), ""));
 }
 
+/* As in "(uint8_t)(sum >> 8)", whatever the higher bits of the sum are. */
+static bool narrow_high_part(struct narrower *narrower, LLVMValueRef truncation) {
+    LLVMValueRef shift = operand(truncation, 0);
+    int64_t by;
+    if ((opcode_of(shift) != LLVMAShr && opcode_of(shift) != LLVMLShr) ||
+        has_twin(narrower, shift) || !has_twin(narrower, operand(shift, 0)) ||
+        !is_const_int(operand(shift, 1), &by) || by <= 0 || by + bits_of(truncation) > NARROW_BITS)
+        return false;
+    LLVMBuilderRef builder = narrower->unit->builder;
+    build_before(narrower->unit, shift);
+    LLVMValueRef twin = twin_of(narrower, operand(shift, 0));
+    twin = LLVMBuildLShr(builder, twin, const_int(LLVMTypeOf(twin), by), "");
+    replace_later(narrower, truncation, LLVMBuildTrunc(builder, twin, LLVMTypeOf(truncation), ""));
+    return true;
+}
+
 static void narrow(struct narrower *narrower, LLVMValueRef inst) {
     enum combiner combiner;
     bool is_unary = calls_intrinsic(inst, "llvm.abs") || LLVMIsATruncInst(inst);
-    if (!can_speculate(inst) ||
+    if (is_shared(narrower, inst) || !can_speculate(inst) ||
+        (LLVMIsATruncInst(inst) && narrow_high_part(narrower, inst)) ||
         !(is_unary || LLVMIsABinaryOperator(inst) || LLVMIsAICmpInst(inst) ||
           LLVMIsASelectInst(inst) || combiner_of(inst, &combiner)))
         return;
@@ -136,12 +158,22 @@ static void narrow(struct narrower *narrower, LLVMValueRef inst) {
         narrow_exactly(narrower, inst, count);
 }
 
-void narrow_arithmetic(struct unit *unit, LLVMValueRef function) {
+static bool has_extension(LLVMValueRef function) {
+    for_each_instruction (inst, function)
+        if (is_extension(inst)) return true;
+    return false;
+}
+
+void narrow_arithmetic(struct unit *unit, const struct foreach *loop) {
+    LLVMValueRef function = loop->body;
+    if (loop->is_serial || loop->leaves_lanes_to_inner) return;
     restore_clamps(unit, function);
+    if (!has_extension(function)) return;
     struct arena scratch = {0};
-    struct narrower narrower = {unit, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
-    const struct cfg *cfg = analyse_cfg(&scratch, function);
-    for_each (node, cfg->nodes)
+    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    bound_uniform_operands(shapes);
+    struct narrower narrower = {unit, shapes, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
+    for_each (node, shapes->cfg->nodes)
         for_each_in_block (inst, (*node)->block) narrow(&narrower, inst);
     /* A later replacement may be an instruction that is itself replaced. */
     for (unsigned i = narrower.replaced.count; i--;)
