@@ -131,6 +131,14 @@ static LLVMValueRef copy_address(struct unit *unit, LLVMValueRef address) {
     return copy;
 }
 
+/* An address in one of the body's own locals may have been hoisted out of it. */
+static void erase_if_unused(LLVMValueRef address) {
+    if (!LLVMIsAGetElementPtrInst(address) || !is_unused(address)) return;
+    LLVMValueRef base = operand(address, 0);
+    LLVMInstructionEraseFromParent(address);
+    erase_if_unused(base);
+}
+
 /* The body must take an outer array as one pointer, or its parts would seem unrelated. */
 static void take_addresses_in_locals(struct unit *unit, const struct foreach_blocks *blocks,
                                      const struct map *inside) {
@@ -146,6 +154,7 @@ static void take_addresses_in_locals(struct unit *unit, const struct foreach_blo
                 if (!map_get(&copies, address))
                     map_set(&copies, address, copy_address(unit, address));
                 LLVMSetOperand(inst, i, map_get(&copies, address));
+                erase_if_unused(address);
             }
 }
 

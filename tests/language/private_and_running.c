@@ -330,3 +330,18 @@ TRIAL(continue_past_variable_length_arrays) {
     }
     return 0;
 }
+
+/* The first inner loop is the first to compute an address that is used after it. */
+TRIAL(own_array_after_an_inner_loop) {
+    parallel_foreach (i, 0, n) {
+        out[i] = 0;
+        if (n % 2) {
+            struct point own[3] = {{(float)i, 1, 2}};
+            int rounds = 0;
+            while (own[2].y < 1 && rounds++ < in[i] % 4) continue;
+            for (int k = 0; k < rounds; k++) own[in[i + k] % 3].x = own[in[i + k] % 3].x * 3 + 1;
+            out[i] = (int)(own[2].z + own[0].x);
+        }
+    }
+    return 0;
+}
