@@ -1,4 +1,5 @@
 #include "loops/chain.h"
+#include "analysis/ranges.h"
 
 static bool is_conversion(LLVMValueRef value) {
     LLVMOpcode opcode = opcode_of(value);
@@ -213,6 +214,36 @@ bool is_zero_extended(const struct chain *chain) {
     return false;
 }
 
+static LLVMValueRef without_casts_above(LLVMValueRef value, unsigned bits) {
+    while ((LLVMIsATruncInst(value) || LLVMIsASExtInst(value) || LLVMIsAZExtInst(value)) &&
+           bits_of(operand(value, 0)) >= bits)
+        value = operand(value, 0);
+    return value;
+}
+
+bool have_same_low_bits(LLVMValueRef a, LLVMValueRef b, unsigned bits, unsigned depth) {
+    a = without_casts_above(a, bits), b = without_casts_above(b, bits);
+    int64_t x, y;
+    if (a == b || (is_const_int(a, &x) && is_const_int(b, &y) && bits < 64 &&
+                   (((uint64_t)x ^ (uint64_t)y) & ((1UL << bits) - 1)) == 0))
+        return true;
+    LLVMOpcode opcode = opcode_of(a);
+    if (!depth || opcode != opcode_of(b)) return false;
+    if (opcode == LLVMSExt || opcode == LLVMZExt) return operand(a, 0) == operand(b, 0);
+    return (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMAnd ||
+            opcode == LLVMOr || opcode == LLVMXor) &&
+           have_same_low_bits(operand(a, 0), operand(b, 0), bits, depth - 1) &&
+           have_same_low_bits(operand(a, 1), operand(b, 1), bits, depth - 1);
+}
+
+static bool lies_in_type(LLVMValueRef value, unsigned bits, bool is_unsigned) {
+    struct arena scratch = {0};
+    struct range range = range_of_int(&(struct map){.arena = &scratch}, value);
+    arena_free(&scratch);
+    int64_t lowest = is_unsigned ? 0 : -(1L << (bits - 1));
+    return range.low >= lowest && range.high < lowest + (1L << bits);
+}
+
 bool fits_chain(const struct chain *chain, LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(chain->load);
     if (LLVMTypeOf(value) == type) return true;
@@ -224,7 +255,8 @@ bool fits_chain(const struct chain *chain, LLVMValueRef value) {
     if (is_const_int(value, &constant))
         return bits < 64 &&
                (is_unsigned ? constant >> bits == 0 : constant >> (bits - 1) == constant >> 63);
-    if (bits_of(narrow) > bits) return false;
+    if (bits_of(narrow) > bits)
+        return bits_of(value) == 32 && lies_in_type(value, bits, is_unsigned);
     return LLVMIsAZExtInst(value) ? is_unsigned || bits_of(narrow) < bits : !is_unsigned;
 }
 

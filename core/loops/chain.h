@@ -63,6 +63,8 @@ const char *looks_valid(struct arena *arena, const struct chain *chain);
 const char *doubtful_extreme(struct arena *arena, const struct chain *chain);
 /* Whether `value` survives conversion to the chain's type, given how the chain is extended. */
 bool fits_chain(const struct chain *chain, LLVMValueRef value);
+/* GCC does in a narrow type what it only converts to one. */
+bool have_same_low_bits(LLVMValueRef a, LLVMValueRef b, unsigned bits, unsigned depth);
 bool is_zero_extended(const struct chain *chain);
 bool is_integer_extreme(LLVMValueRef inst, enum combiner *combiner);
 LLVMValueRef blamed_in(const struct foreach *loop, const struct chain *chain);

@@ -125,9 +125,16 @@ static bool agrees(struct matcher *matcher, struct decision decision) {
            decision.accepts_nan == matcher->first.accepts_nan;
 }
 
-static bool same_value(LLVMValueRef a, LLVMValueRef b) {
+static bool gives_candidate(const struct matcher *matcher, LLVMValueRef value,
+                            LLVMValueRef candidate) {
     int64_t x, y;
-    return a == b || (is_const_int(a, &x) && is_const_int(b, &y) && x == y);
+    LLVMValueRef plain = without_extensions(value);
+    if (plain == candidate || (is_const_int(plain, &x) && is_const_int(candidate, &y) && x == y))
+        return true;
+    /* The candidate is known to fit. */
+    return LLVMTypeOf(value) == LLVMTypeOf(matcher->chain->load) &&
+           kind_of(value) == LLVMIntegerTypeKind && bits_of(candidate) > bits_of(value) &&
+           have_same_low_bits(value, candidate, bits_of(value), DEEPEST_CONDITION);
 }
 
 /* Whether the current value decides which alternative is taken. */
@@ -172,7 +179,7 @@ static bool match_alternatives(struct matcher *matcher, struct contest contest, 
             (LLVMIsAPHINode(choice) && !follows_one_test(matcher, choice, i)))
             return false;
         if (!is_link(matcher->chain, value)) {
-            if (!same_value(decision->candidate, without_extensions(value)) ||
+            if (!gives_candidate(matcher, value, decision->candidate) ||
                 !agrees(matcher, *decision))
                 return false;
         } else if (map_get(&matcher->contest_around, value) != contest.choice) {

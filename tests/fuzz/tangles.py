@@ -23,6 +23,8 @@ class Tangle:
         self.order = self.pick(ORDERS)
         self.stride = self.pick(["1", "1", "1", "-1", "2", "3", "4", "(q % 4)"])
         self.counters = 0
+        # An int that may or may not fit a narrower local.
+        self.wider = self.pick(["(in[i] * 7 & 255)", "(in[i] * 3)", "(in[i] - 9)", "(in[i] * 200)"])
         self.sign, self.room = self.pick("++-"), REACH
 
     def chance(self, probability: float) -> bool:
@@ -33,7 +35,9 @@ class Tangle:
 
     def operand(self) -> str:
         counter = ["in[i] * k1 % 7"] if self.counters else []
-        return self.pick(["x", "x", "x", "x", "y", "y", "3", "q", "i", *counter, self.local()])
+        return self.pick(
+            ["x", "x", "x", "x", "y", "y", "3", "q", "i", *counter, self.wider, self.local()]
+        )
 
     def input_test(self) -> str:
         return self.pick(["y > 20", "in[i] & 4", "q % 2", "x != 7", "i % 3", "in[i] > 9 && q"])

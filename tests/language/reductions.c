@@ -388,3 +388,15 @@ TRIAL(product_through_a_jump_into_a_loop) {
     }
     return sign;
 }
+
+TRIAL(wider_candidates_that_fit) {
+    short most = -5, least = 700;
+    uint8_t widest = 0;
+    foreach (i, 0, n) {
+        if ((in[i] * 77 & 1023) > most) most = in[i] * 77 & 1023;
+        int gap = abs((uint8_t)in[i] - (uint8_t)(in[i + 1] * 3)), low = (in[i] & 63) - 40;
+        if (gap >= widest) widest = (uint8_t)gap;
+        if (low < least) least = (short)low;
+    }
+    return most + 1024 * widest + 1e6 * least;
+}
