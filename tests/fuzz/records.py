@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 
 from memory import Loop
 from numeric import ELEMENTS, Number, Source, arithmetic, as_number
@@ -30,6 +31,10 @@ def reader(scope: Scope, loop: Loop, type: Type, fields: int) -> Reader:
     )
 
 
+def read_number(read: Reader, type: Type, field: int) -> Number:
+    return as_number(read(field), type)
+
+
 def real(scope: Scope, leaves: list[Callable[[], str]], own: random.Random, depth: int) -> str:
     if depth == 0:
         return f"{own.choice(['', '', '', '-'])}{scope.pick(leaves)()}"
@@ -52,11 +57,9 @@ def record_body(scope: Scope, loop: Loop) -> Node:
     def value(field: int) -> Text:
         constant = own.choice([3, 77, 200])
         if is_real:
-            leaves = [lambda read=read: read(field) for read, _ in readers]
+            leaves = [partial(read, field) for read, _ in readers]
             return real(scope, [*leaves, lambda: f"({type}){constant}"], own, depth)
-        sources: list[Source] = [
-            lambda read=read, each=each: as_number(read(field), each) for read, each in readers * 2
-        ]
+        sources: list[Source] = [partial(read_number, *each, field) for each in readers * 2]
         sources += [lambda: Number(shared, 0, 255), lambda: Number(f"(q + {constant})", 0, 270)]
         return arithmetic(scope, sources, depth).text
 
