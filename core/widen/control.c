@@ -96,7 +96,12 @@ static void expect_children(struct walker *walker, const struct node *node, bool
 static void read_phis(struct walker *walker, const struct node *node) {
     struct widener *w = walker->w;
     for_each_phi (phi, node->block) {
-        LLVMValueRef counter = counter_behind(w->shapes, phi);
+        LLVMValueRef last = last_of_header(w->shapes, phi),
+                     counter = counter_behind(w->shapes, phi);
+        if (last) {
+            map_set(&w->wides, phi, map_get(&w->wides, last));
+            continue;
+        }
         const LLVMValueRef *variables =
             counter ? map_get(&w->lane_counts, counter) : map_get(&walker->variables, phi);
         struct wide wide = define(w, phi);

@@ -1,5 +1,6 @@
 /* Leaving a divergent loop would cost a mask, and a blend for each value, in every round. */
 #include "analysis/induction.h"
+#include "support/edit.h"
 #include "widen/widen.h"
 
 /* It is cheaper to keep a count for each lane, which only the lanes that go on advance. */
@@ -48,6 +49,22 @@ void advance_lane_counts(struct widener *w, const struct node *header, const str
             write_variable(w->unit, counts[row], LLVMBuildAdd(builder, count, gain, ""));
         }
     }
+}
+
+/* Where all lanes leave together, the header's vectors are still there. A variable for such a phi
+ * would often become a second value that each round carries. */
+LLVMValueRef last_of_header(const struct shapes *shapes, LLVMValueRef phi) {
+    const struct node *exit = node_of(shapes->cfg, phi);
+    LLVMValueRef source = only_source(phi);
+    if (!follows_loop(exit) || is_header(exit) || !LLVMIsAInstruction(source) ||
+        block_of(source) != exit->parent->block ||
+        shapes->loops[exit->parent->loop->number].is_divergent)
+        return NULL;
+    struct shape before = shape_of(shapes, source), after = shape_of(shapes, phi);
+    return before.kind == SHAPE_VARYING && after.kind == SHAPE_VARYING &&
+                   before.differs_by_row == after.differs_by_row
+               ? source
+               : NULL;
 }
 
 /* A value from before the loop that some lanes leave with. The variable starts with it, so that

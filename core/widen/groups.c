@@ -196,8 +196,41 @@ static LLVMValueRef load_stretch(struct widener *w, const struct group *group,
     return build_concatenation(w->unit, parts, group->factor);
 }
 
+/* Whether each field of a small record only goes on to fill as many bytes as the record has. */
+static bool is_spread_out(const struct group *group) {
+    int64_t bytes = group->bytes * group->factor;
+    if (group->span != group->factor || (bytes != 2 && bytes != 4)) return false;
+    for (unsigned place = 0; place < group->span; place++) {
+        if (!group->members[place]) continue;
+        for_each_user (user, group->members[place]) {
+            bool extends = LLVMIsAZExtInst(user) || LLVMIsASExtInst(user);
+            if (!(extends && bits_of(user) >= 8 * bytes) && !LLVMIsAUIToFPInst(user) &&
+                !LLVMIsASIToFPInst(user))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Shifts leave each field where its extension wants it, with no permute. */
+static void load_as_integers(struct unit *unit, struct group *group, struct transfer transfer,
+                             LLVMValueRef start, unsigned row) {
+    transfer.element = int_type(unit, 8 * group->bytes * group->factor);
+    LLVMValueRef records = load_contiguous(unit, &transfer, start);
+    for (unsigned place = 0; place < group->span; place++)
+        group->loaded[row][place] =
+            reinterpret(unit,
+                        LLVMBuildLShr(unit->builder, records,
+                                      const_int(LLVMTypeOf(records), 8 * group->bytes * place), ""),
+                        int_type(unit, 8 * group->bytes));
+}
+
 static void load_fields(struct widener *w, struct group *group, struct transfer transfer,
                         LLVMValueRef start, unsigned row) {
+    if (is_spread_out(group)) {
+        load_as_integers(w->unit, group, transfer, start, row);
+        return;
+    }
     if (!transfer.mask && group->span == group->factor &&
         can_transpose(w->unit, &transfer, group->factor)) {
         load_transposed(w->unit, &transfer, start, group->loaded[row], group->factor);

@@ -100,6 +100,7 @@ enum likelihood likelihood_into(struct unit *unit, const struct node *node);
 
 /* exits.c. The first gives the counter whose last value a phi after a loop holds, or null. */
 LLVMValueRef counter_behind(const struct shapes *shapes, LLVMValueRef exit_phi);
+LLVMValueRef last_of_header(const struct shapes *shapes, LLVMValueRef phi);
 LLVMValueRef preset_source(const struct shapes *shapes, LLVMValueRef phi);
 const struct node *usual_exit(const struct shapes *shapes, const struct loop *loop);
 void start_lane_counts(struct widener *w, const struct node *header);

@@ -208,6 +208,20 @@ __spmd void cycle(const uint8_t *key, const uint8_t *in, uint8_t *out) {
     foreach (i, 0, 1024) out[i] = in[i] ^ key[i & 3];
 }
 
+// Pairs come apart by shifts, and the loop holds no branch or blend for its results.
+// CHECK-LABEL: {{^}}pairs.lockstep
+// CHECK-NOT: {{vpack|vpshufb}}
+// CHECK: vpsr{{[al]}}d $16
+// CHECK-NOT: {{vpack|vpshufb|vblend|jl\b}}
+__spmd void pairs(int tracks, const short *in, int *out) {
+    foreach (i, 0, 1024) {
+        int left = 0, right = 0;
+        for (int k = 0; k < tracks; k++)
+            left += in[2 * (k * 1024 + i)], right += in[2 * (k * 1024 + i) + 1];
+        out[i] = left * right;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;
