@@ -40,7 +40,6 @@ static const char details[] =
     "pick)\n"
     "  gpu=LIST         of sm_NN and gfxNNN, or none (default: PTX for every NVIDIA GPU)\n"
     "  bundles=WHERE    gpu, none or all: where a thread may run several work-items\n"
-    "  trial=on         add the optimisations that have not yet been timed on a GPU\n"
     "  report=FORMAT    text or json: say how each loop is vectorised, and what will be slow\n"
     "  check=on         stop at run time where iterations depend on each other, or a barrier "
     "diverges\n"

@@ -7,7 +7,6 @@
 #include <lockstep/kernels.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     /* Every supported GPU has this many registers for a group. */
@@ -21,14 +20,7 @@ static struct {
     CUDA_LATER_FUNCTIONS(GPU_API_MEMBER)
 } api;
 
-/* It has not yet been timed on a GPU, so it is on request. */
-static bool wants_early_launches;
-
-static gpu_result start(void) {
-    const char *setting = getenv("LOCKSTEP_EARLY_LAUNCHES");
-    wants_early_launches = setting && strcmp(setting, "on") == 0;
-    return api.cuInit(0);
-}
+static gpu_result start(void) { return api.cuInit(0); }
 
 static const char *describe(gpu_result failure) {
     const char *text = NULL;
@@ -124,8 +116,7 @@ static gpu_result open_stream(void **stream) {
 static gpu_result close_stream(void *stream) { return api.cuStreamDestroy_v2(stream); }
 
 static bool overlaps_launches(const ls_device *device) {
-    return wants_early_launches && device->architecture >= FIRST_WAITING_ARCHITECTURE &&
-           api.cuLaunchKernelEx;
+    return device->architecture >= FIRST_WAITING_ARCHITECTURE && api.cuLaunchKernelEx;
 }
 
 static gpu_result load(const ls_device *device, struct gpu_module *module, const void *code,

@@ -58,15 +58,13 @@ def main() -> None:
     parser.add_argument("lockstep", help="the lockstep command")
     parser.add_argument("--cc", default="gcc")
     parser.add_argument("--arch", default="sm_90", help="the GPU that ptxas compiles for")
-    parser.add_argument("--trial", default="off", help="the plugin's option of that name")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
         twins, own = Path(scratch, "with_cuda.ptx"), Path(scratch, "with_lockstep.ptx")
         source = HERE / "with_cuda.cu"
         run("nvcc", "-O3", "-arch=compute_75", "-DON_GPU", "-ptx", source, "-o", twins)
-        settings = ("isa=host", f"dump={scratch}", f"trial={options.trial}")
-        flags = [f"-fplugin-arg-lockstep-{setting}" for setting in settings]
+        flags = [f"-fplugin-arg-lockstep-{option}" for option in ("isa=host", f"dump={scratch}")]
         flags += ["-O2", "-DON_GPU", "-c", "-o", f"{scratch}/unused.o"]
         run(options.lockstep, options.cc, *flags, HERE / "with_lockstep.c")
         theirs = read_entries(twins, options.arch, r"^_Z\d+([a-z_]+)iP.*")

@@ -44,6 +44,8 @@ struct bundle {
     unsigned *multiples;
     /* For each multiprocessor. With fewer, a smaller bundle or none is faster. */
     unsigned fewest_threads;
+    /* Members read rows above and below their own. */
+    bool is_window;
     const char *symbol;
 };
 

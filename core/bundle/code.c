@@ -4,7 +4,6 @@
 #include "analysis/effects.h"
 #include "bundle/bundle.h"
 #include "bundle/gangs.h"
-#include "options/options.h"
 #include "support/edit.h"
 #include "support/flow.h"
 
@@ -394,6 +393,7 @@ struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundl
                                    bool is_for_gpu) {
     struct kernel result = *bundle->kernel;
     result.shared = (value_list){0};
+    result.is_lone_member = member_count(bundle) == 1;
     unsigned count = LLVMCountParams(result.body);
     add_body(unit, &result, is_for_gpu ? 2 : 0);
     struct writer writer = {unit, bundle, &result, .variables = {.arena = unit->arena},
@@ -413,7 +413,7 @@ struct kernel build_bundled_kernel(struct unit *unit, const struct bundle *bundl
     writer.give_up = append_block(unit, result.body, "give_up");
     give_up_unless(&writer, build_exists(&writer, last));
     write_body(&writer, ALL_MEMBERS, bundle->cfg->nodes);
-    if (has_free_threads(&result) && unit->options->trial)
+    if (has_free_threads(&result))
         write_dealing(&writer, has_given_up);
     else
         write_one_by_one(&writer);

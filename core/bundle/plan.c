@@ -4,7 +4,6 @@
 #include "analysis/induction.h"
 #include "bundle/bundle.h"
 #include "kernel/variation.h"
-#include "options/options.h"
 #include "support/flow.h"
 
 #include <stdlib.h>
@@ -12,7 +11,8 @@
 enum {
     USUAL_MEMBERS = 8,
     WINDOW_MEMBERS = 16,
-    BLOCK_MEMBERS = 32,
+    BLOCK_MEMBERS = 16,
+    MOST_MEMBERS = 64,
     /* Members whose accesses lie further apart, in elements, would not fill a wide one. */
     LONGEST_STRIDE = 4,
     /* In instructions: for one member, for all, and for an unrolled loop. */
@@ -29,6 +29,8 @@ enum {
     FEWEST_LOOPING_THREADS = 768,
     /* A grid that loops over its data has most often been made just large enough. */
     FEWEST_STRIDING_THREADS = 1536,
+    /* The bundles at a window's edges take long, which only other work can hide. */
+    FEWEST_WINDOW_THREADS = 1536,
 };
 
 /* Members take turns, so none may wait for another, or order its accesses with another's. */
@@ -53,7 +55,6 @@ static bool is_candidate(struct unit *unit, const struct kernel *kernel) {
     if (kernel->argument_bytes > MOST_BUNDLE_ARGUMENT_BYTES || has_locals_in_memory(kernel) ||
         count_instructions(kernel->body) > LARGEST_BODY || !can_all_be_bundled(kernel->body))
         return false;
-    if (kernel->observes_lanes && !unit->options->trial) return false;
     if (!kernel->has_barrier) return !kernel->shared.count;
     /* At the grid's edge a thread goes on to its next member, and could not skip barriers. */
     const struct variation *variation = analyse_variation(unit, kernel);
@@ -107,7 +108,7 @@ static struct movement movement_of(struct unit *unit, const struct bundle *bundl
                             : 2;
         if (axis < 2 && llabs(term->scale / bytes) <= LONGEST_STRIDE)
             movement.strides[axis] = llabs(term->scale);
-        else if (unit->options->trial && factor && term->scale == bytes &&
+        else if (factor && term->scale == bytes &&
                  read_counter(bundle->cfg, factor, &first, &step) && step == 1 &&
                  is_const_int(first, &start))
             movement.walk = node_of(bundle->cfg, factor)->loop;
@@ -146,7 +147,6 @@ static bool fit_wide_accesses(struct unit *unit, struct bundle *bundle) {
         struct movement movement =
             is_plain_access(inst) ? movement_of(unit, bundle, inst) : (struct movement){0};
         unsigned axis = !movement.strides[0];
-        if (!unit->options->trial && (axis || !movement.can_align)) return false;
         if (movement.can_align && movement.strides[axis] && !movement.strides[!axis]) {
             bundle->size[axis] = MAX(bundle->size[axis], steps_to_fill(movement.strides[axis]));
             if (axis) map_add(&bundle->along_columns, inst);
@@ -199,7 +199,7 @@ static struct pattern align_accesses(struct unit *unit, struct bundle *bundle) {
         }
         if (has_stride) previous = movement;
     }
-    return unit->options->trial ? pattern : (struct pattern){0};
+    return pattern;
 }
 
 static unsigned copies_of(const struct bundle *bundle, LLVMValueRef value) {
@@ -280,7 +280,7 @@ static void grow(struct bundle *bundle, unsigned axes, struct pattern pattern) {
     size[0] = MAX(size[0], bundle->is_consecutive && !has_loop ? 2 : 4);
     size[1] = MAX(size[1], members / size[0]);
     if (pattern.overlaps[1]) size[1] = MAX(size[1], WINDOW_MEMBERS / 4);
-    while (member_count(bundle) > 2 * BLOCK_MEMBERS) size[size[1] >= size[0]] /= 2;
+    while (member_count(bundle) > MOST_MEMBERS) size[size[1] >= size[0]] /= 2;
 }
 
 static void add_bundle(struct unit *unit, bundle_list *bundles, struct bundle bundle,
@@ -302,16 +302,20 @@ static bool add_sizes(struct unit *unit, bundle_list *bundles, struct bundle bun
     grow(&bundle, axes, pattern);
     while (is_too_large(unit, &bundle) && (halve(&bundle, least) || halve(&bundle, one))) continue;
     if (member_count(&bundle) == 1 && !pattern.has_own_rows) return false;
+    bool is_window = pattern.overlaps[1] && !bundle.cfg->loops.count;
+    /* An entry for rows of other lengths has the same edges. */
+    if (bundles->count) is_window = bundles->at->is_window;
+    bundle.is_window = is_window;
     add_bundle(unit, bundles, bundle,
-               count_strided_loops(&bundle) ? FEWEST_STRIDING_THREADS
-               : bundle.cfg->loops.count    ? FEWEST_LOOPING_THREADS
-                                            : FEWEST_THREADS);
-    if (!unit->options->trial) return false;
+               is_window                      ? FEWEST_WINDOW_THREADS
+               : count_strided_loops(&bundle) ? FEWEST_STRIDING_THREADS
+               : bundle.cfg->loops.count      ? FEWEST_LOOPING_THREADS
+                                              : FEWEST_THREADS);
     /* For grids that the first would make too small. */
     if (bundles->count == 1 && bundle.size[1] > 2 && member_count(&bundle) >= WINDOW_MEMBERS &&
         halve(&bundle, least)) {
         halve(&bundle, least);
-        add_bundle(unit, bundles, bundle, FEWEST_THREADS);
+        add_bundle(unit, bundles, bundle, is_window ? FEWEST_WINDOW_THREADS : FEWEST_THREADS);
     }
     for (unsigned i = 0; i < count && member_count(&bundle) > 1; i++)
         if (bundle.multiples[i] > 1 &&
@@ -330,13 +334,22 @@ static bool takes_turns_in_loop(const struct bundle *bundle) {
     return false;
 }
 
+/* Such a group has loads enough at once, and often reads its row again from the cache. */
+static bool has_row_for_each_group(const struct bundle *bundle, unsigned axes) {
+    if (!bundle->kernel->has_barrier || axes & ALONG_Y) return false;
+    for_each_instruction (inst, bundle->cfg->function)
+        if (LLVMIsALoadInst(inst) && node_of(bundle->cfg, inst)->loop && axes_of(bundle, inst) &&
+            LLVMIsAArgument(underlying_pointer(address_of(inst))))
+            return true;
+    return false;
+}
+
 bundle_list plan_bundles(struct unit *unit, const struct kernel *kernel) {
     unsigned axes = axes_used(kernel->body);
     bundle_list bundles = {0};
     if (!(axes & ALONG_X) || !is_candidate(unit, kernel)) return bundles;
-    LLVMValueRef body = has_free_threads(kernel) && unit->options->trial
-                            ? build_interior(unit, kernel->body)
-                            : kernel->body;
+    LLVMValueRef body =
+        has_free_threads(kernel) ? build_interior(unit, kernel->body) : kernel->body;
     struct bundle bundle = {.kernel = kernel,
                             .cfg = analyse_cfg(unit->arena, body),
                             .size = {1, 1},
@@ -346,7 +359,7 @@ bundle_list plan_bundles(struct unit *unit, const struct kernel *kernel) {
                             .unrolled = {.arena = unit->arena},
                             .along_columns = {.arena = unit->arena}};
     if (can_all_be_bundled(body) && find_differences(unit, &bundle, axes) &&
-        !takes_turns_in_loop(&bundle)) {
+        !takes_turns_in_loop(&bundle) && !has_row_for_each_group(&bundle, axes)) {
         /* Misaligned buffers are rare, but rows of any length are not. */
         if (add_sizes(unit, &bundles, bundle, axes, has_free_threads(kernel)))
             add_sizes(unit, &bundles, bundle, axes, false);
@@ -356,6 +369,6 @@ bundle_list plan_bundles(struct unit *unit, const struct kernel *kernel) {
 }
 
 void delete_interior(bundle_list bundles) {
-    if (bundles.count && bundles.at->cfg->function != bundles.at->kernel->body)
+    if (bundles.count && has_free_threads(bundles.at->kernel))
         LLVMDeleteFunction(bundles.at->cfg->function);
 }

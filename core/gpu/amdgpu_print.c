@@ -4,6 +4,7 @@
  * The buffer begins with two words: the bytes in use, and the most. A record is a word with its
  * size and stream, then the format and each value, all padded to 8 bytes. A string is copied. */
 #include "gpu/amdgpu.h"
+#include "gpu/formats.h"
 #include "support/flow.h"
 
 #include <stdlib.h>
@@ -59,21 +60,6 @@ static void open_record(struct unit *unit, field_list *fields, LLVMValueRef form
     struct field field = string_field(unit, format, length);
     field.opens_record = true;
     push(unit->arena, *fields, field);
-}
-
-/* Moves past the next conversion, and counts the values that it takes. Returns its letter, or 0 at
- * the end. `precision` is null, or the text after the point. */
-static char read_conversion(const char **text, unsigned *taken, const char **precision) {
-    const char *start = strchrnul(*text, '%');
-    const char *letter = *start ? start + 1 + strcspn(start + 1, "diouxXfFeEgGaAcspn%") : start;
-    *precision = NULL;
-    for (const char *at = start; at < letter; at++) {
-        *taken += *at == '*';
-        if (*at == '.') *precision = at + 1;
-    }
-    *taken += *letter && *letter != '%';
-    *text = letter + (*letter != 0);
-    return *letter;
 }
 
 static LLVMValueRef limit_of(struct unit *unit, const char *precision, const LLVMValueRef *string) {
@@ -190,16 +176,6 @@ static void ask_for_buffer(struct unit *unit) {
 }
 
 /* Null unless it is a constant. */
-static const char *text_of(struct unit *unit, LLVMValueRef format) {
-    bool is_constant = LLVMIsAGlobalVariable(format) && LLVMIsGlobalConstant(format);
-    LLVMValueRef value = is_constant ? LLVMGetInitializer(format) : NULL;
-    if (!value || !LLVMIsAConstantDataArray(value) || !LLVMIsConstantString(value)) return NULL;
-    size_t length;
-    const char *text = LLVMGetAsString(value, &length);
-    return arena_printf(unit->arena, "%.*s", (int)length, text);
-}
-
-/* Null if it can be printed. */
 static const char *fault_in(LLVMValueRef value, bool knows_format) {
     if (!is_scalar(LLVMTypeOf(value))) return "printf takes only numbers and pointers";
     if (kind_of(value) == LLVMPointerTypeKind && !knows_format)
@@ -210,7 +186,7 @@ static const char *fault_in(LLVMValueRef value, bool knows_format) {
 /* The work has control flow, so it gets a function of its own. */
 static void print(struct unit *unit, LLVMValueRef call, enum stream stream, LLVMValueRef format,
                   value_list values) {
-    const char *text = text_of(unit, format);
+    const char *text = text_of_format(unit, format);
     value_list arguments = {0}, parameters = {0};
     LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, values.count + 1);
     for_each (value, values) {

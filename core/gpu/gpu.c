@@ -55,7 +55,7 @@ static void lower_module(struct unit *unit, const struct gpu_target *target, ker
     keep_only_entries(unit, target);
     lower_library_calls(unit, target);
     link_math(unit);
-    if (unit->has_estimates) lower_estimates(unit, target->estimates);
+    if (target->estimates) lower_estimates(unit, target->estimates);
     for_each (kernel, kernels)
         if (!kernel->multiples) check_for_gpu(unit, target, kernel, body_in(unit, kernel));
     if (unit->error_count) return;
@@ -70,7 +70,7 @@ static void lower_module(struct unit *unit, const struct gpu_target *target, ker
     inspect_module(unit, 1, "lowered");
     run_module_passes(unit, "default<O3>");
     for_each (kernel, kernels)
-        if (unit->options->trial && !(kernel->multiples && has_free_threads(kernel)))
+        if (!kernel->multiples || !has_free_threads(kernel))
             start_loads_early(unit, entry_in(unit, kernel));
     lower_private_atomics(unit);
     combine_atomics(unit, target);
@@ -111,7 +111,7 @@ static void bind_to_gpu(struct unit *unit, const struct gpu_target *target,
     unit->cpu = architecture->name;
     unit->features = architecture->features;
     unit->has_fma = true;
-    unit->has_estimates = target->estimates && unit->options->trial;
+    unit->has_estimates = target->estimates;
     target->initialise();
     LLVMTargetRef back_end;
     LLVMGetTargetFromTriple(target->triple, &back_end, NULL);

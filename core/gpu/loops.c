@@ -4,7 +4,6 @@
 #include "analysis/effects.h"
 #include "analysis/induction.h"
 #include "gpu/gpu.h"
-#include "options/options.h"
 
 /* Sizes are in instructions. A larger kernel may need its registers for other things. */
 enum { ROUNDS = 16, UNEVEN_ROUNDS = 4, LONGEST_LOOP = 30, LARGEST_BODY = 200 };
@@ -71,7 +70,7 @@ bool prepare_gpu_loops(struct unit *unit, const struct kernel *kernel, LLVMValue
         if (is_bundled || !length || length > LONGEST_LOOP ||
             !can_load_ahead(unit->arena, cfg, *loop))
             continue;
-        bool is_even = !unit->options->trial || !is_uneven(cfg, *loop);
+        bool is_even = !is_uneven(cfg, *loop);
         if (is_even && !(is_simple && is_small)) continue;
         has_many_loads |= is_even;
         hint_at_loop(unit, *loop, "llvm.loop.unroll.count",
@@ -82,5 +81,5 @@ bool prepare_gpu_loops(struct unit *unit, const struct kernel *kernel, LLVMValue
      * extended for each access, whereas a wide one becomes a pointer that steps. */
     if (!kernel->observes_lanes && (is_bundled || has_many_loads))
         run_generic_passes(unit, body, "early-cse,loop-mssa(licm,loop-rotate,licm),loop(indvars)");
-    return has_many_loads;
+    return has_many_loads || kernel->is_lone_member;
 }

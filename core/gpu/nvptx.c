@@ -1,4 +1,5 @@
 /* NVIDIA GPUs, through PTX. */
+#include "gpu/formats.h"
 #include "gpu/target.h"
 
 #include <llvm-c/Target.h>
@@ -66,26 +67,6 @@ static void build_lane_fence(struct unit *unit, LLVMValueRef lanes) {
     build_intrinsic(unit, "llvm.nvvm.bar.warp.sync", NULL, 0, &lanes, 1);
 }
 
-/* The driver takes the values in memory, each aligned to its size. */
-static LLVMValueRef pack_values(struct unit *unit, value_list values) {
-    if (!values.count) return LLVMConstNull(pointer_type(unit));
-    LLVMTypeRef *types = new_array(unit->arena, LLVMTypeRef, values.count);
-    for (unsigned i = 0; i < values.count; i++) types[i] = LLVMTypeOf(values.at[i]);
-    LLVMTypeRef type = LLVMStructTypeInContext(unit->context, types, values.count, false);
-    LLVMValueRef packed = build_local(unit, type, "printed");
-    for (unsigned i = 0; i < values.count; i++)
-        LLVMBuildStore(unit->builder, values.at[i],
-                       LLVMBuildStructGEP2(unit->builder, type, packed, i, ""));
-    return packed;
-}
-
-static LLVMValueRef build_print(struct unit *unit, LLVMValueRef call, LLVMValueRef format,
-                                value_list values) {
-    (void)call;
-    return build_named_call(unit, "vprintf", int_type(unit, 32),
-                            VALUES(format, pack_values(unit, values)));
-}
-
 static void build_failed_assertion(struct unit *unit, LLVMValueRef call) {
     LLVMValueRef character_size = const_i64(unit, 1);
     build_named_call(unit, "__assertfail", void_type(unit),
@@ -150,7 +131,7 @@ const struct gpu_target nvptx_target = {
     .build_shuffle = build_shuffle,
     .build_present_lanes = build_present_lanes,
     .build_lane_fence = build_lane_fence,
-    .build_print = build_print,
+    .build_print = build_nvptx_print,
     .build_failed_assertion = build_failed_assertion,
     .allow_more_registers = allow_more_registers,
     .adapt_module = adapt_module,

@@ -51,7 +51,7 @@ struct gpu_target {
     LLVMValueRef (*build_lane)(struct unit *unit);
     LLVMValueRef (*build_rsqrt)(struct unit *unit, LLVMValueRef x);
     LLVMValueRef (*build_rcp)(struct unit *unit, LLVMValueRef x);
-    /* Null if the math library does without. */
+    /* Null unless the math that uses them has been checked on the hardware. */
     const struct estimates *estimates;
     void (*build_barrier)(struct unit *unit);
 

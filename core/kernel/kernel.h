@@ -50,6 +50,8 @@ struct kernel {
     /* How a GPU may bundle it; and in a kernel that does so, what it assumes. */
     bundle_list bundles;
     const unsigned *multiples;
+    /* Its bundle has one member, which loads far ahead along its own row. */
+    bool is_lone_member;
     LLVMValueRef run_groups;
     uint64_t saved_bytes, saved_item_bytes;
 };

@@ -68,19 +68,10 @@ static bool parse_report(struct arena *arena, const char *value, struct options 
     return options->report;
 }
 
-static bool parse_switch(const char *value, bool *is_on) {
-    *is_on = strcmp(value, "on") == 0;
-    return *is_on || strcmp(value, "off") == 0;
-}
-
 static bool parse_check(struct arena *arena, const char *value, struct options *options) {
     (void)arena;
-    return parse_switch(value, &options->check);
-}
-
-static bool parse_trial(struct arena *arena, const char *value, struct options *options) {
-    (void)arena;
-    return parse_switch(value, &options->trial);
+    options->check = strcmp(value, "on") == 0;
+    return options->check || strcmp(value, "off") == 0;
 }
 
 static bool parse_bundles(struct arena *arena, const char *value, struct options *options) {
@@ -108,7 +99,6 @@ static const struct key {
     {"check", parse_check, "on or off"},
     {"dump", parse_dump, "a directory"},
     {"bundles", parse_bundles, "gpu, none or all"},
-    {"trial", parse_trial, "on or off"},
 };
 
 /* Returns what is wrong with the option, or null. */

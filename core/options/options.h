@@ -20,8 +20,6 @@ struct options {
     enum { BUNDLES_GPU, BUNDLES_NONE, BUNDLES_ALL } bundles;
     enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
     bool check;
-    /* Adds the optimisations of GPU code that have not yet been timed on a GPU. */
-    bool trial;
     const char *dump_directory;
 };
 

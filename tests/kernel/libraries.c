@@ -1,7 +1,7 @@
 /* Kernels in an archive and in a shared library that comes and goes reach the driver, with the
  * right image and their arguments where the PTX expects them; and they run on the CPU.
  * RUN: rm -rf %t && mkdir %t && cd %t
- * RUN: %plain -fPIC -shared %S/../runtime/fake_cuda.c -Wl,-soname,libcuda.so.1 -o libcuda.so.1
+ * RUN: %plain -DOLD_DRIVER -fPIC -shared %S/../runtime/fake_cuda.c -Wl,-soname,libcuda.so.1 -o libcuda.so.1
  * DEFINE: %{part} = %compile -O2 %isa=sse2,sse4 -fPIC %s
  * RUN: %{part} -DPART=archived -DFACTOR=2 %option-gpu=sm_75,sm_90 -c -o part.o && ar rc part.a part.o
  * RUN: %{part} -DPART=loaded -DFACTOR=3 -shared -o first.so

@@ -9,6 +9,7 @@
  * RUN: %{refuse} TREE && %{refuse} TWO_BARRIERS && %{refuse} LEAVES_LOOP
  * RUN: %{refuse} OLD_GPU %option-gpu=sm_52
  * RUN: %{refuse} FORMAT %option-gpu=sm_90,gfx942 && %{build} -DFORMAT
+ * RUN: %{refuse} CONVERSIONS && %{build} -DCONVERSIONS %option-gpu=gfx942
  * RUN: %{build} -DACCEPTED
  */
 #include <lockstep.h>
@@ -135,6 +136,16 @@ __kernel void any(void) {}
 #include <stdio.h>
 // FORMAT: refusals.c:[[@LINE+1]]:{{[0-9]+}}: error: on an AMD GPU, printf needs a constant format
 __kernel void say(const char *format, const char *word) { printf(format, word); }
+#endif
+
+#ifdef CONVERSIONS
+#include <stdio.h>
+__kernel void say(int n, const char *word) {
+    // CONVERSIONS: refusals.c:[[@LINE+1]]:{{[0-9]+}}: error: on an NVIDIA GPU, printf cannot take '%.*s'
+    printf("%d%% %.*s\n", n, n, word);
+    // CONVERSIONS: refusals.c:[[@LINE+1]]:{{[0-9]+}}: error: on an NVIDIA GPU, printf cannot take '%'d'
+    printf("%'d\n", n);
+}
 #endif
 
 #ifdef ACCEPTED

@@ -1,5 +1,5 @@
 /* Which accesses a bundle merges. random_images.test checks the answers of such kernels.
- * RUN: %compile -O2 %isa=sse2 %option-trial=on %option-dump=%t -c %s -o %t.o
+ * RUN: %compile -O2 %isa=sse2 %option-dump=%t -c %s -o %t.o
  * RUN: FileCheck %s --input-file=%t/wide_accesses.ptx
  * RUN: %assemble_ptx %t/wide_accesses.ptx
  */

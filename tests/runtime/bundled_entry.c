@@ -1,7 +1,7 @@
 /* Which launches take a kernel's bundled entry, as the stand-in driver sees them.
  * RUN: mkdir -p %t.d
  * RUN: %cc -O1 -fPIC -shared -I%build/include %S/fake_cuda.c -Wl,-soname,libcuda.so.1 -o %t.d/libcuda.so.1
- * RUN: %compile -O2 %isa=sse2 %option-trial=on %s %t.d/libcuda.so.1 -Wl,-rpath,%t.d -o %t && %t
+ * RUN: %compile -O2 %isa=sse2 %s %t.d/libcuda.so.1 -Wl,-rpath,%t.d -o %t && %t
  */
 #include "expect.h"
 #include "fake_cuda.h"

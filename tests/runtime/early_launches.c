@@ -3,9 +3,9 @@
  * RUN: mkdir -p %t.d
  * DEFINE: %{driver} = %cc -O1 -fPIC -shared -I%build/include %S/fake_cuda.c -Wl,-soname,libcuda.so.1 -o %t.d/libcuda.so.1
  * DEFINE: %{build} = %compile -O2 %isa=sse2 %s %t.d/libcuda.so.1 -Wl,-rpath,%t.d -o %t
- * RUN: %{driver} && %{build} && %t none && env LOCKSTEP_EARLY_LAUNCHES=on %t
- * RUN: %{build} %option-gpu=sm_75,sm_90 && env LOCKSTEP_EARLY_LAUNCHES=on %t
- * RUN: %{driver} -DOLD_DRIVER && env LOCKSTEP_EARLY_LAUNCHES=on %t none
+ * RUN: %{driver} && %{build} && %t
+ * RUN: %{build} %option-gpu=sm_75,sm_90 && %t
+ * RUN: %{driver} -DOLD_DRIVER && %t old
  */
 #include "expect.h"
 #include "fake_cuda.h"

@@ -1,5 +1,5 @@
 /* Kernels with lane built-ins are bundled too. Each member must see the lanes that it would alone.
- * RUN: %compile -O2 %isa=sse2 %option-bundles=all %option-trial=on %option-dump=%t.d %s -o %t && %on_threads %t
+ * RUN: %compile -O2 %isa=sse2 %option-bundles=all %option-dump=%t.d %s -o %t && %on_threads %t
  * RUN: %assemble_ptx %t.d/bundled_lanes.ptx
  * RUN: FileCheck %s --input-file=%t.d/bundled_lanes.ptx --implicit-check-not='_bundled('
  */

@@ -6,6 +6,8 @@
 #include "harness.h"
 
 #include <assert.h>
+#include <stddef.h>
+#include <stdint.h>
 
 __kernel void speak(int n, const char *word) {
     int i = ls_global_id(0);
@@ -14,7 +16,9 @@ __kernel void speak(int n, const char *word) {
     if (i != 2) return;
     printf("%d %c %.2f %lld %s %s\n", i, 'x', 0.25f * i, 1LL << 40, "constant", word);
     printf("%s\n", word);
-    printf("[%-20s] %d%% [%.2s] [%.*s] %*d\n", word, -i, word, i + 1, word, 4, i);
+    printf("[%-20s] %d%% [%.2s] [%*d]\n", word, -i, word, 4, i);
+    printf("%zu %td %jd %hhd %hhx %hu %d\n", (size_t)i << 40, -((ptrdiff_t)i << 33), (intmax_t)-i,
+           100 * i, -i, -i, 7);
     printf(n > 3 ? "more than %d\n" : "at most %d\n", 3);
     printf("!");
     putchar('\n');
