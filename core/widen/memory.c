@@ -11,7 +11,8 @@ struct transfer transfer_for(const struct widener *w, LLVMValueRef access, LLVMV
         MIN(LLVMGetAlignment(access), LLVMABIAlignmentOfType(w->unit->layout, element)),
         mask,
         w->mask.is_entry,
-        false};
+        false,
+        w->gang.rows == 1 && !w->mask.may_be_empty ? w->mask.rows[0] : NULL};
 }
 
 /* 1 or -1 if the elements lie side by side, forwards or backwards; else 0. */

@@ -16,6 +16,8 @@ struct transfer {
     bool is_mostly_full;
     /* It seldom runs, so its code should be small. */
     bool is_rare;
+    /* A mask that is known to have a lane on, or null. */
+    LLVMValueRef occupied_mask;
 };
 
 /* Lane n is at base + index[n] * scale. With no base, `index` holds the pointers themselves. */

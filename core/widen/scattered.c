@@ -1,5 +1,6 @@
 /* Gathers and scatters. An address is taken apart into a scalar base and one vector of narrow
  * indices where it can be, so that neighbouring accesses share that vector. */
+#include "target/permute.h"
 #include "widen/memory.h"
 
 enum { MOST_UNROLLED_LANES = 16 };
@@ -153,21 +154,37 @@ static LLVMValueRef build_dummy(struct unit *unit) {
     return build_local(unit, int_type(unit, 8 * CHUNK_BYTES), "dummy");
 }
 
-/* Makes the lanes that are off repeat the first that is on. */
+/* Gives zeros for an empty mask. A permute's pattern serves every gather under the same mask. */
+static LLVMValueRef repeat_first_active(struct unit *unit, LLVMValueRef mask, LLVMValueRef index,
+                                        LLVMValueRef has_lane) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef first = build_first_lane(unit, mask);
+    LLVMTypeRef type = element_type(LLVMTypeOf(index));
+    unsigned lanes = lanes_of(index);
+    if (has_lane == const_bool(unit, true) && lanes == word_permute_size(unit) &&
+        type == LLVMTypeOf(first))
+        return build_word_permute(unit, LLVMBuildFreeze(builder, index, ""),
+                                  build_blend(unit, mask, const_sequence(type, lanes, 0, 1),
+                                              build_splat(unit, first, lanes)));
+    LLVMValueRef substitute =
+        LLVMBuildSelect(builder, has_lane, LLVMBuildExtractElement(builder, index, first, ""),
+                        LLVMConstNull(type), "");
+    return build_blend(unit, mask, index, build_splat(unit, substitute, lanes));
+}
+
+/* Makes the lanes that are off repeat the first that is on, or else read a dummy. */
 static struct scattered redirect_inactive(struct unit *unit, const struct transfer *transfer,
                                           struct scattered places) {
-    LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef substitute = build_dummy(unit);
-    if (places.base) {
-        LLVMValueRef has_lane = build_any(unit, transfer->mask);
-        LLVMValueRef first = LLVMBuildExtractElement(builder, places.index,
-                                                     build_first_lane(unit, transfer->mask), "");
-        places.base = LLVMBuildSelect(builder, has_lane, places.base, substitute, "");
-        substitute =
-            LLVMBuildSelect(builder, has_lane, first, LLVMConstNull(LLVMTypeOf(first)), "");
+    LLVMValueRef mask = transfer->mask, dummy = build_dummy(unit);
+    if (!places.base) {
+        places.index =
+            build_blend(unit, mask, places.index, build_splat(unit, dummy, transfer->lanes));
+        return places;
     }
-    places.index = build_blend(unit, transfer->mask, places.index,
-                               build_splat(unit, substitute, transfer->lanes));
+    LLVMValueRef has_lane =
+        mask == transfer->occupied_mask ? const_bool(unit, true) : build_any(unit, mask);
+    places.base = LLVMBuildSelect(unit->builder, has_lane, places.base, dummy, "");
+    places.index = repeat_first_active(unit, mask, places.index, has_lane);
     return places;
 }
 
