@@ -59,10 +59,14 @@ bool has_side_effects(LLVMValueRef inst) {
            !(LLVMIsALoadInst(inst) && is_plain_access(inst));
 }
 
-bool is_trapping_division(LLVMValueRef inst) {
+bool is_division(LLVMValueRef inst) {
     LLVMOpcode opcode = opcode_of(inst);
-    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-    if (!is_signed && opcode != LLVMUDiv && opcode != LLVMURem) return false;
+    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
+bool is_trapping_division(LLVMValueRef inst) {
+    if (!is_division(inst)) return false;
+    bool is_signed = opcode_of(inst) == LLVMSDiv || opcode_of(inst) == LLVMSRem;
     int64_t divisor;
     return !is_const_int(operand(inst, 1), &divisor) || divisor == 0 ||
            (is_signed && divisor == -1);

@@ -17,12 +17,16 @@ bool is_hint(LLVMValueRef inst);
 bool may_read(LLVMValueRef inst);
 /* Writing memory, or anything else that the program could notice. */
 bool has_side_effects(LLVMValueRef inst);
+bool is_division(LLVMValueRef inst);
 bool is_trapping_division(LLVMValueRef inst);
 /* It touches no memory, cannot trap, and does not depend on the active lanes. */
 bool can_speculate(LLVMValueRef inst);
 
 static inline bool is_lane_function(LLVMValueRef function) {
     return string_attribute(function, "lockstep-lanes");
+}
+static inline bool is_section_call(LLVMValueRef inst) {
+    return callee_of(inst) && string_attribute(callee_of(inst), "lockstep-section");
 }
 /* A function that is never vectorised, but called once for each lane. */
 bool is_scalar_only(LLVMValueRef function);

@@ -122,7 +122,8 @@ static int64_t iterations_apart(const struct access *first, const struct access 
 static bool is_proved(const struct sharing *sharing, const struct family *family,
                       const struct access *first, const struct access *second, int64_t apart) {
     const struct shapes *shapes = sharing->shapes;
-    if (!has_entry_lanes(shapes, node_of(shapes->cfg, first->inst)) ||
+    if (sharing->loop->keeps_to_blocks ||
+        !has_entry_lanes(shapes, node_of(shapes->cfg, first->inst)) ||
         !has_entry_lanes(shapes, node_of(shapes->cfg, second->inst)))
         return false;
     int64_t low, high;

@@ -1,5 +1,6 @@
 /* In "y = i / w, x = i % w", most steps lie within one row, where y is uniform and x is linear. So
  * whole steps are cut at each row's end, and their body is given the quotient. */
+#include "analysis/effects.h"
 #include "loops/foreach.h"
 #include "support/edit.h"
 
@@ -9,11 +10,6 @@ enum { LARGEST_BODY = 200, SHORTEST_CONSTANT_ROW = 128 };
 static bool is_given(const struct foreach *loop, LLVMValueRef value) {
     int number = parameter_number(value);
     return number >= BODY_CARRIED && is_uniform(loop->parameters[number].shape);
-}
-
-static bool is_division(LLVMValueRef inst) {
-    LLVMOpcode opcode = opcode_of(inst);
-    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
 }
 
 /* What is added to the index: a parameter, or zero. Null for any other dividend. */
@@ -46,7 +42,7 @@ static void replace_divisions(struct unit *unit, const struct foreach *loop, LLV
     }
 }
 
-bool keep_to_one_row(struct unit *unit, const struct foreach *inner, struct flat_rows *rows) {
+bool keep_to_one_row(struct unit *unit, struct foreach *inner) {
     if (!is_unused(body_parameter(inner, BODY_X1)) || count_loops(inner->body) ||
         count_instructions(inner->body) > LARGEST_BODY)
         return false;
@@ -58,7 +54,7 @@ bool keep_to_one_row(struct unit *unit, const struct foreach *inner, struct flat
         bool is_long = is_const_int(length, &constant) && constant >= SHORTEST_CONSTANT_ROW &&
                        constant & (constant - 1);
         if (!offset || !(is_long || is_given(inner, length))) continue;
-        *rows = (struct flat_rows){true, term_for(offset), term_for(length)};
+        inner->flat_rows = (struct flat_rows){true, term_for(offset), term_for(length)};
         replace_divisions(unit, inner, operand(inst, 0), length);
         return true;
     }

@@ -132,6 +132,10 @@ struct foreach {
      */
     LLVMValueRef interior_body, edge_test;
     struct flat_rows flat_rows;
+    /* The interior body takes its step's first index as BODY_X1, and each step is tested. */
+    bool keeps_to_blocks;
+    /* Null, or the body from before its shared memory was ordered. */
+    LLVMValueRef unordered_body;
 };
 
 static inline bool is_parallel(const struct foreach *loop) {
@@ -208,7 +212,9 @@ void restore_clamps(struct unit *unit, LLVMValueRef function);
 void bound_uniform_operands(const struct shapes *shapes);
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
-bool keep_to_one_row(struct unit *unit, const struct foreach *inner, struct flat_rows *rows);
+bool keep_to_one_row(struct unit *unit, struct foreach *inner);
+/* Whether blocks.c may find something to do. */
+bool may_have_blocks(const struct shapes *shapes, const struct foreach *loop);
 void specialise_interior(struct unit *unit, struct foreach *loop);
 /* Keeps C's meaning for memory that lanes share. `loop` is null for a function that is no body.
  * Returns whether the function has changed. */

@@ -8,10 +8,9 @@
 #include "support/edit.h"
 
 /* Each round can make more values linear, as the inner half of a clamp does for the outer. */
-enum { ROUNDS = 3, DEEPEST = 8, MOST_ASSUMPTIONS = 48, LARGEST_FACTOR = 1 << 12 };
+enum { ROUNDS = 3, MOST_ASSUMPTIONS = 48 };
 
-/* Values of 64 bits are tested to lie within this many, so that no interval overflows. */
-enum { TRUSTED_BITS = 40 };
+static const char EARLY[] = "lockstep.early";
 
 struct decided {
     LLVMValueRef inst, value;
@@ -23,91 +22,7 @@ struct specialiser {
     /* Replaced once the shapes are no longer needed. */
     ARRAY_OF(struct decided) decided;
     struct map is_decided;
-    bool needs_one_row;
 };
-
-static bool is_leaf(struct sharing *sharing, LLVMValueRef value) {
-    struct induction counter;
-    if (value == body_parameter(sharing->loop, BODY_X) || is_invariant(sharing, value)) return true;
-    return is_bounded_counter(sharing, value, &counter) && counter.is_exact;
-}
-
-static bool is_small_factor(LLVMValueRef value) {
-    int64_t factor;
-    return is_const_int(value, &factor) && factor >= -LARGEST_FACTOR && factor <= LARGEST_FACTOR;
-}
-
-/* Only one product may stand above a leaf, which keeps the intervals far from 64 bits. */
-static bool has_interval(struct sharing *sharing, LLVMValueRef value, bool may_multiply,
-                         unsigned depth) {
-    if (kind_of(value) != LLVMIntegerTypeKind || bits_of(value) > 64 || bits_of(value) < 32)
-        return false;
-    if (is_leaf(sharing, value)) return true;
-    LLVMOpcode opcode = opcode_of(value);
-    if (!depth) return false;
-    if (opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc)
-        return has_interval(sharing, operand(value, 0), may_multiply, depth - 1);
-    if (opcode == LLVMMul) {
-        if (!may_multiply ||
-            (!is_small_factor(operand(value, 0)) && !is_small_factor(operand(value, 1))))
-            return false;
-        may_multiply = false;
-    } else if (opcode != LLVMAdd && opcode != LLVMSub) {
-        return false;
-    }
-    return has_interval(sharing, operand(value, 0), may_multiply, depth - 1) &&
-           has_interval(sharing, operand(value, 1), may_multiply, depth - 1);
-}
-
-static void require_within(struct test *test, struct interval range, unsigned bits,
-                           bool is_unsigned) {
-    int64_t highest = (int64_t)((1ull << (MIN(bits, TRUSTED_BITS) - !is_unsigned)) - 1);
-    fail_if(test, binary(test, LLVMOr,
-                         less(test, range.low, number(test, is_unsigned ? 0 : -highest - 1)),
-                         less(test, number(test, highest), range.high)));
-}
-
-static struct interval exact_interval(struct specialiser *specialiser, LLVMValueRef value,
-                                      bool is_unsigned);
-
-static struct interval leaf_interval(struct specialiser *specialiser, LLVMValueRef value) {
-    struct test *test = specialiser->test;
-    struct sharing *sharing = specialiser->sharing;
-    struct induction counter;
-    bool is_counter = LLVMIsAPHINode(value) && is_bounded_counter(sharing, value, &counter);
-    specialiser->needs_one_row |=
-        is_counter
-            ? depends_on_row(sharing, counter.first) || depends_on_row(sharing, counter.limit)
-            : value != body_parameter(sharing->loop, BODY_Y) && depends_on_row(sharing, value);
-    struct interval range = range_of(test, (struct factor){value, false});
-    if (is_counter) range = between(test, range.low, range.high);
-    if (bits_of(value) == 64) require_within(test, range, 64, false);
-    return range;
-}
-
-/* An interval that holds the value, or one that differs from it by wrapping round its type. */
-static struct interval interval_of(struct specialiser *specialiser, LLVMValueRef value) {
-    struct test *test = specialiser->test;
-    if (is_leaf(specialiser->sharing, value)) return leaf_interval(specialiser, value);
-    LLVMOpcode opcode = opcode_of(value);
-    if (opcode == LLVMTrunc) return interval_of(specialiser, operand(value, 0));
-    if (LLVMIsACastInst(value))
-        return exact_interval(specialiser, operand(value, 0), opcode == LLVMZExt);
-    struct interval a = interval_of(specialiser, operand(value, 0)),
-                    b = interval_of(specialiser, operand(value, 1));
-    if (opcode == LLVMSub) b = (struct interval){b.high, b.low};
-    LLVMValueRef low = binary(test, opcode, a.low, b.low),
-                 high = binary(test, opcode, a.high, b.high);
-    return opcode == LLVMMul ? between(test, low, high) : (struct interval){low, high};
-}
-
-static struct interval exact_interval(struct specialiser *specialiser, LLVMValueRef value,
-                                      bool is_unsigned) {
-    struct interval range = interval_of(specialiser, value);
-    if (is_unsigned || !is_invariant(specialiser->sharing, value))
-        require_within(specialiser->test, range, bits_of(value), is_unsigned);
-    return range;
-}
 
 /* Whether one of the two is linear, and both can be bounded. */
 static bool can_compare(struct specialiser *specialiser, LLVMValueRef inst, LLVMValueRef a,
@@ -119,8 +34,8 @@ static bool can_compare(struct specialiser *specialiser, LLVMValueRef inst, LLVM
                     second = shape_of(sharing->shapes, b).kind;
     return MIN(first, second) == SHAPE_UNIFORM && MAX(first, second) <= SHAPE_MOSTLY_LINEAR &&
            first != second && specialiser->decided.count < MOST_ASSUMPTIONS &&
-           !map_get(&specialiser->is_decided, inst) && has_interval(sharing, a, true, DEEPEST) &&
-           has_interval(sharing, b, true, DEEPEST);
+           !map_get(&specialiser->is_decided, inst) && has_interval(sharing, a) &&
+           has_interval(sharing, b);
 }
 
 static void decide(struct specialiser *specialiser, LLVMValueRef inst, LLVMValueRef value) {
@@ -135,8 +50,8 @@ static bool assume_order(struct specialiser *specialiser, LLVMValueRef small, LL
     if (is_const_int(large, &limit) && limit < SHORTEST_INTERIOR) return false;
     struct test *test = specialiser->test;
     resume_test(test, specialiser->sharing);
-    struct interval a = exact_interval(specialiser, small, is_unsigned),
-                    b = exact_interval(specialiser, large, is_unsigned);
+    struct interval a = exact_interval(test, small, is_unsigned),
+                    b = exact_interval(test, large, is_unsigned);
     fail_if(test, less(test, b.low, binary(test, LLVMAdd, a.high, number(test, is_strict))));
     return true;
 }
@@ -155,8 +70,8 @@ static void assume_comparison(struct specialiser *specialiser, LLVMValueRef comp
         if ((predicate == LLVMIntEQ) == truth) return;
         struct test *test = specialiser->test;
         resume_test(test, specialiser->sharing);
-        struct interval a = exact_interval(specialiser, left, false),
-                        b = exact_interval(specialiser, right, false);
+        struct interval a = exact_interval(test, left, false),
+                        b = exact_interval(test, right, false);
         fail_if(test, LLVMBuildNot(test->sharing->unit->builder,
                                    binary(test, LLVMOr, less(test, a.high, b.low),
                                           less(test, b.high, a.low)),
@@ -197,29 +112,13 @@ static void examine_remainder(struct specialiser *specialiser, LLVMValueRef inst
     /* An index that is only taken modulo something small would never be inside. */
     if (value == body_parameter(specialiser->sharing->loop, BODY_X)) return;
     resume_test(test, specialiser->sharing);
-    struct interval range = exact_interval(specialiser, value, opcode_of(inst) == LLVMURem),
-                    period = exact_interval(specialiser, modulus, opcode_of(inst) == LLVMURem);
+    struct interval range = exact_interval(test, value, opcode_of(inst) == LLVMURem),
+                    period = exact_interval(test, modulus, opcode_of(inst) == LLVMURem);
     LLVMValueRef start = is_shifted_remainder(inst) ? period.high : number(test, 0);
     fail_if(test, binary(test, LLVMOr, less(test, range.low, start),
                          less(test, binary(test, LLVMAdd, start, period.low),
                               binary(test, LLVMAdd, range.high, number(test, 1)))));
     decide(specialiser, inst, build_unwrapped(test->sharing->unit, inst));
-}
-
-/* Mirrors interval_of. */
-static LLVMValueRef build_in_64_bits(struct sharing *sharing, LLVMValueRef value) {
-    struct unit *unit = sharing->unit;
-    if (value == body_parameter(sharing->loop, BODY_X) ||
-        value == body_parameter(sharing->loop, BODY_Y))
-        return build_extended(unit, sharing->loop->flags,
-                              value == body_parameter(sharing->loop, BODY_Y), value);
-    if (is_leaf(sharing, value))
-        return LLVMBuildSExtOrBitCast(unit->builder, value, int_type(unit, 64), "");
-    LLVMValueRef first = build_in_64_bits(sharing, operand(value, 0));
-    return LLVMIsACastInst(value)
-               ? first
-               : LLVMBuildBinOp(unit->builder, opcode_of(value), first,
-                                build_in_64_bits(sharing, operand(value, 1)), "");
 }
 
 /* An unsigned index may wrap round between two lanes. If it does not, it is linear in 64 bits. */
@@ -231,7 +130,7 @@ static void examine_extension(struct specialiser *specialiser, LLVMValueRef inst
         !can_compare(specialiser, inst, narrow, LLVMConstNull(LLVMTypeOf(narrow))))
         return;
     resume_test(specialiser->test, sharing);
-    exact_interval(specialiser, narrow, opcode_of(inst) == LLVMZExt);
+    exact_interval(specialiser->test, narrow, opcode_of(inst) == LLVMZExt);
     build_before(sharing->unit, inst);
     decide(specialiser, inst, build_in_64_bits(sharing, narrow));
 }
@@ -272,40 +171,81 @@ static void mark_early_work(struct unit *unit, struct arena *arena, LLVMValueRef
         }
 }
 
-void specialise_interior(struct unit *unit, struct foreach *loop) {
-    if (!runs_in_unobserved_lanes(loop)) return;
-    struct arena scratch = {0};
-    struct foreach inner = *loop;
-    struct test test = {0};
-    unsigned kind = metadata_kind(unit, "lockstep.early");
-    mark_early_work(unit, &scratch, loop->body, kind);
-    inner.body = clone_function(unit, loop->body, NULL);
-    bool has_rows = keep_to_one_row(unit, &inner, &loop->flat_rows);
-    if (has_rows) tidy_function(unit, inner.body);
+struct draft {
+    struct foreach inner;
+    struct test test;
+    struct arena arena;
+};
+
+static struct sharing *describe_draft(struct unit *unit, struct draft *draft) {
+    struct sharing *sharing = new_array(&draft->arena, struct sharing, 1);
+    *sharing = (struct sharing){unit,
+                                &draft->arena,
+                                analyse_body(unit, &draft->arena, &draft->inner, ONE_ROW),
+                                &draft->inner,
+                                .invariance = {.arena = &draft->arena},
+                                .early_kind = metadata_kind(unit, EARLY)};
+    return sharing;
+}
+
+static void start_draft(struct unit *unit, struct draft *draft, const struct foreach *loop) {
+    *draft = (struct draft){.inner = *loop};
+    mark_early_work(unit, &draft->arena, loop->body, metadata_kind(unit, EARLY));
+    draft->inner.body = clone_function(unit, loop->body, NULL);
+}
+
+static void decide_edges(struct unit *unit, struct draft *draft) {
     for (unsigned round = 0; round < ROUNDS; round++) {
-        struct sharing *sharing = new_array(&scratch, struct sharing, 1);
-        *sharing = (struct sharing){unit,
-                                    &scratch,
-                                    analyse_body(unit, &scratch, &inner, ONE_ROW),
-                                    &inner,
-                                    .invariance = {.arena = &scratch},
-                                    .early_kind = kind};
-        struct specialiser specialiser = {sharing, &test, .is_decided = {.arena = &scratch}};
-        if (has_rows) resume_test(&test, sharing);
+        struct specialiser specialiser = {describe_draft(unit, draft), &draft->test,
+                                          .is_decided = {.arena = &draft->arena}};
+        if (draft->inner.flat_rows.exist) resume_test(&draft->test, specialiser.sharing);
         examine(&specialiser);
         if (!specialiser.decided.count) break;
         for_each (decided, specialiser.decided)
             LLVMReplaceAllUsesWith(decided->inst, decided->value);
-        loop->can_tile &= !specialiser.needs_one_row;
-        run_function_passes(unit, inner.body, "instsimplify");
-        tidy_function(unit, inner.body);
+        run_function_passes(unit, draft->inner.body, "instsimplify");
+        tidy_function(unit, draft->inner.body);
     }
-    loop->edge_test = close_test(&test);
-    if (loop->edge_test) {
-        loop->interior_body = inner.body;
-        narrow_arithmetic(unit, &inner);
+}
+
+static bool finish_draft(struct unit *unit, struct draft *draft, struct foreach *loop,
+                         bool is_wanted) {
+    LLVMValueRef test = close_test(&draft->test);
+    if (test && is_wanted) {
+        loop->edge_test = test;
+        loop->interior_body = draft->inner.body;
+        loop->flat_rows = draft->inner.flat_rows;
+        loop->keeps_to_blocks = draft->inner.keeps_to_blocks;
+        loop->can_tile &= draft->inner.can_tile && !draft->test.needs_one_row;
+        narrow_arithmetic(unit, &draft->inner);
     } else {
-        LLVMDeleteFunction(inner.body);
+        LLVMDeleteFunction(draft->inner.body);
     }
-    arena_free(&scratch);
+    arena_free(&draft->arena);
+    return loop->edge_test;
+}
+
+static bool specialise_blocks(struct unit *unit, struct foreach *loop) {
+    if (!loop->unordered_body) return false;
+    struct foreach source = *loop;
+    if (!is_parallel(loop)) source.body = loop->unordered_body;
+    struct draft draft;
+    start_draft(unit, &draft, &source);
+    const struct shapes *before = analyse_body(unit, &draft.arena, &source, ONE_ROW);
+    bool is_wanted = keep_to_one_block(describe_draft(unit, &draft), &draft.test, loop->body);
+    if (is_wanted) {
+        tidy_function(unit, draft.inner.body);
+        decide_edges(unit, &draft);
+        is_wanted = order_block(describe_draft(unit, &draft), &draft.test, before);
+    }
+    return finish_draft(unit, &draft, loop, is_wanted);
+}
+
+void specialise_interior(struct unit *unit, struct foreach *loop) {
+    if (!runs_in_unobserved_lanes(loop) || specialise_blocks(unit, loop)) return;
+    struct draft draft;
+    start_draft(unit, &draft, loop);
+    if (keep_to_one_row(unit, &draft.inner)) tidy_function(unit, draft.inner.body);
+    decide_edges(unit, &draft);
+    finish_draft(unit, &draft, loop, true);
 }

@@ -104,8 +104,8 @@ static void narrow_exactly(struct narrower *narrower, LLVMValueRef inst, unsigne
         high = MAX(high, range.high);
     }
     /* Signed forms are the cheaper ones, except for division. */
-    bool is_division = LLVMIsABinaryOperator(inst),
-         is_signed = low < 0 || (high <= INT16_MAX && !is_division);
+    bool divides = LLVMIsABinaryOperator(inst),
+         is_signed = low < 0 || (high <= INT16_MAX && !divides);
     if (low < INT16_MIN || high > (is_signed ? INT16_MAX : UINT16_MAX)) return;
     LLVMValueRef twin = build_exact_twin(narrower, inst, is_signed);
     if (!twin) return;

@@ -158,8 +158,10 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
         restore_products_in_memory(unit, loop);
     }
     struct arena scratch = {0};
-    if (order_shared_memory(analyse_body(unit, &scratch, loop, ONE_ROW), loop))
-        run_function_passes(unit, loop->body, "sroa,adce,lcssa");
+    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    if (may_have_blocks(shapes, loop))
+        loop->unordered_body = clone_function(unit, loop->body, NULL);
+    if (order_shared_memory(shapes, loop)) run_function_passes(unit, loop->body, "sroa,adce,lcssa");
     arena_free(&scratch);
 }
 

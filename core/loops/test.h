@@ -12,6 +12,8 @@ struct test {
     LLVMValueRef function, verdict;
     /* From the body's values to the test's. */
     struct map copies;
+    /* It holds only for steps of one row. */
+    bool needs_one_row;
 };
 
 struct interval {
@@ -42,6 +44,18 @@ struct interval range_of(struct test *test, struct factor factor);
 /* Adds `sign` times the terms' range to `sum`. Of each term, at most one factor has a range. */
 struct interval add_range(struct test *test, struct interval sum, polynomial terms, int64_t sign);
 static inline struct interval point(LLVMValueRef value) { return (struct interval){value, value}; }
+
+/* intervals.c. The others take only values for which the first holds. */
+bool has_interval(struct sharing *sharing, LLVMValueRef value);
+/* The test fails if the value may wrap round. */
+struct interval exact_interval(struct test *test, LLVMValueRef value, bool is_unsigned);
+/* These two build in the body. */
+LLVMValueRef build_in_64_bits(struct sharing *sharing, LLVMValueRef value);
+LLVMValueRef build_at_index(struct sharing *sharing, LLVMValueRef value, LLVMValueRef index);
+
+/* blocks.c. The first returns whether it has changed the body, and the second whether that pays. */
+bool keep_to_one_block(struct sharing *sharing, struct test *test, LLVMValueRef ordered_body);
+bool order_block(struct sharing *sharing, struct test *test, const struct shapes *before);
 
 /* reruns.c. Null, or a test that fails unless iterations may run twice. */
 LLVMValueRef build_rerun_test(struct sharing *sharing);

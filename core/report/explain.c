@@ -82,7 +82,7 @@ static void explain_access(const struct shapes *shapes, LLVMValueRef access) {
 
 static void explain_per_lane(struct unit *unit, LLVMValueRef inst) {
     LLVMValueRef callee = callee_of(inst);
-    if (callee && string_attribute(callee, "lockstep-section"))
+    if (is_section_call(inst))
         advise(unit, first_instruction(callee), "per lane",
                "add up in a local where the place is fixed, and declare scratch arrays inside the "
                "loop",

@@ -75,8 +75,7 @@ static void explain_repeated(const struct shapes *shapes, LLVMValueRef inst) {
     if (LLVMIsALoadInst(inst) && !is_plain_access(inst))
         could_be_uniform(unit, inst, name, "if one reading will do, read it before the loop",
                          "each lane reads this one place, since it is volatile or atomic");
-    else if (LLVMIsACallInst(inst) && !LLVMIsAIntrinsicInst(inst) &&
-             !(callee_of(inst) && string_attribute(callee_of(inst), "lockstep-section")))
+    else if (LLVMIsACallInst(inst) && !LLVMIsAIntrinsicInst(inst) && !is_section_call(inst))
         could_be_uniform(unit, inst, name,
                          "if one call will do, make it before the loop, or declare the function "
                          "__attribute__((pure))",

@@ -108,10 +108,6 @@ static LLVMValueRef scalar_in_lane(struct widener *w, LLVMValueRef value, unsign
     return convert(unit, LLVMBuildAdd(unit->builder, base, distance, ""), LLVMTypeOf(value));
 }
 
-static bool is_section_call(LLVMValueRef inst) {
-    return callee_of(inst) && string_attribute(callee_of(inst), "lockstep-section");
-}
-
 static LLVMValueRef insert_copy(struct widener *w, LLVMValueRef copy) {
     if (LLVMIsACallInst(copy)) {
         LLVMSetTailCall(copy, false);

@@ -152,7 +152,9 @@ static void fit_to_group(struct plan *plan) {
 static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
                                const struct profile *profile) {
     unsigned lanes = lanes_in_register(unit, profile);
-    struct breadth breadth = choose_breadth(unit, profile, lanes);
+    struct breadth breadth = loop->keeps_to_blocks
+                                 ? (struct breadth){1, "so that a step fits in a short block"}
+                                 : choose_breadth(unit, profile, lanes);
     struct plan plan = choose_whole_gang(unit, loop, profile, lanes, breadth.registers);
     if (!plan.reason) plan.reason = breadth.reason;
     if (loop->flags & FOREACH_SQUARE_GROUP) fit_to_group(&plan);
@@ -172,8 +174,10 @@ static struct plan plan_freely(struct unit *unit, const struct foreach *loop,
 static void plan_last_steps(const struct unit *unit, const struct foreach *loop,
                             const struct profile *profile, struct plan *plan) {
     bool is_narrow = profile->narrowest_bytes && profile->narrowest_bytes < 4;
-    if (unit->isa->has_mask_registers || loop->refill.body || plan->stops_at_edges ||
-        plan->rest.lanes == 1 ||
+    /* Short blocks leave all the work to these steps. */
+    plan->has_full_rest = loop->keeps_to_blocks;
+    if (plan->has_full_rest || unit->isa->has_mask_registers || loop->refill.body ||
+        plan->stops_at_edges || plan->rest.lanes == 1 ||
         (unit->isa->has_masked_memory && !profile->has_strided_access && !is_narrow))
         return;
     plan->overlaps_last_step = loop->rerun_test;
@@ -199,7 +203,7 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         bool is_mostly_masked =
             profile.has_divergent_loop || profile.has_variant_call || profile.size > 4 * CHEAP_BODY;
         plan.stops_at_edges =
-            loop->edge_test && step_height(&plan) == 1 &&
+            loop->edge_test && !loop->keeps_to_blocks && step_height(&plan) == 1 &&
             profile_body(analyse_body(unit, &scratch, loop, ONE_ROW)).has_clamped_access;
         plan.has_whole_steps = loop->edge_test || step_width(&plan) > plan.rest.lanes ||
                                !is_mostly_masked ||

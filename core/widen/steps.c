@@ -43,14 +43,14 @@ static LLVMValueRef *scalar_arguments(const struct run *run, unsigned extra) {
     return arguments;
 }
 
-/* `flat_row` is null, or a variable. */
+/* `given` is null, or takes the place of BODY_X1. */
 static LLVMValueRef build_test(const struct run *run, LLVMValueRef test, struct area area,
-                               LLVMValueRef flat_row) {
+                               LLVMValueRef given) {
     struct unit *unit = run->unit;
     unsigned count = LLVMCountParams(run->loop->body);
     LLVMValueRef *arguments = scalar_arguments(run, TEST_PARAMETERS), *extra = arguments + count;
     arguments[BODY_Y] = narrow_index_at(run, true, area.top);
-    if (flat_row) arguments[BODY_X1] = read_variable(unit, flat_row);
+    if (given) arguments[BODY_X1] = given;
     extra[TEST_X_FIRST] = index_at(run, false, area.left);
     extra[TEST_X_LAST] = index_at(run, false, plus(run, area.right, -1));
     extra[TEST_Y_FIRST] = index_at(run, true, area.top);
@@ -92,8 +92,8 @@ struct stepper {
     struct wide *arguments;
     /* The distances of the step's first column, a variable, and of its first row. */
     LLVMValueRef column, row;
-    /* Null, or a variable for the quotient that whole steps are given. */
-    LLVMValueRef flat_row;
+    /* Null, or what whole steps and their test take as BODY_X1. */
+    LLVMValueRef given;
     /* Null, or the least that a last step spans: its lanes if it may run columns again, else 0. */
     LLVMValueRef overlap;
 };
@@ -161,7 +161,7 @@ static LLVMValueRef step_fails(const struct stepper *stepper, LLVMValueRef test,
     const struct run *run = stepper->run;
     struct area step = {column, LLVMBuildAdd(run->unit->builder, column, count, ""), stepper->row,
                         plus(run, stepper->row, step_height(&run->plan))};
-    return build_test(run, test, step, test == run->loop->edge_test ? stepper->flat_row : NULL);
+    return build_test(run, test, step, test == run->loop->edge_test ? stepper->given : NULL);
 }
 
 /* How many of the next `columns` lie in whole steps away from the edges. That is usually all of
@@ -202,6 +202,11 @@ static LLVMValueRef build_row_term(const struct run *run, struct row_term term) 
         "");
 }
 
+static void give_to_interior(struct stepper *stepper, LLVMValueRef value) {
+    stepper->arguments[BODY_X1].rows = new_array(stepper->run->unit->arena, struct row, 1);
+    stepper->arguments[BODY_X1].rows->scalar = stepper->given = value;
+}
+
 /* How many of the next `columns` have one quotient, which it sets for the steps. */
 static LLVMValueRef columns_in_flat_row(struct stepper *stepper, LLVMValueRef start,
                                         LLVMValueRef columns) {
@@ -213,7 +218,8 @@ static LLVMValueRef columns_in_flat_row(struct stepper *stepper, LLVMValueRef st
     LLVMValueRef place = LLVMBuildAdd(builder, index_at(run, false, start),
                                       build_row_term(run, run->loop->flat_rows.offset), "");
     LLVMValueRef highest = const_i64(unit, INT64_MAX >> (64 - LLVMGetIntTypeWidth(type)));
-    LLVMValueRef span = new_variable(unit, const_i64(unit, 0));
+    LLVMValueRef span = new_variable(unit, const_i64(unit, 0)),
+                 quotient = new_variable(unit, LLVMConstNull(type));
     /* The whole of the row must fit the type. */
     struct conditional suits =
         begin_if(unit,
@@ -225,13 +231,12 @@ static LLVMValueRef columns_in_flat_row(struct stepper *stepper, LLVMValueRef st
                               ""),
                  EITHER_WAY);
     write_variable(
-        unit, stepper->flat_row,
+        unit, quotient,
         LLVMBuildTruncOrBitCast(builder, LLVMBuildUDiv(builder, place, length, ""), type, ""));
     write_variable(unit, span,
                    LLVMBuildSub(builder, length, LLVMBuildURem(builder, place, length, ""), ""));
     end_if(unit, suits);
-    stepper->arguments[BODY_X1].rows = new_array(unit->arena, struct row, 1);
-    stepper->arguments[BODY_X1].rows->scalar = read_variable(unit, stepper->flat_row);
+    give_to_interior(stepper, read_variable(unit, quotient));
     return build_combine(unit, COMBINE_UNSIGNED_MIN, columns, read_variable(unit, span));
 }
 
@@ -240,7 +245,7 @@ static void run_whole_steps(struct stepper *stepper) {
     struct unit *unit = run->unit;
     LLVMValueRef width = const_i64(unit, step_width(&run->plan)),
                  start = read_variable(unit, stepper->column), left = columns_left(stepper, start);
-    if (stepper->flat_row) left = columns_in_flat_row(stepper, start, left);
+    if (run->loop->flat_rows.exist) left = columns_in_flat_row(stepper, start, left);
     LLVMValueRef columns =
         LLVMBuildNUWSub(unit->builder, left, LLVMBuildURem(unit->builder, left, width, ""), "");
     if (step_height(&run->plan) > 1) {
@@ -251,7 +256,8 @@ static void run_whole_steps(struct stepper *stepper) {
                                                 const_i64(unit, step_height(&run->plan)), ""),
                                   columns, const_i64(unit, 0), "");
     }
-    if (run->loop->edge_test) columns = columns_inside(stepper, start, columns);
+    if (run->loop->edge_test && !run->loop->keeps_to_blocks)
+        columns = columns_inside(stepper, start, columns);
     LLVMValueRef end = LLVMBuildNUWAdd(unit->builder, start, columns, "");
     struct repetition steps = begin_loop(unit);
     LLVMValueRef column = read_variable(unit, stepper->column);
@@ -260,6 +266,12 @@ static void run_whole_steps(struct stepper *stepper) {
         leave_unless(unit, steps,
                      LLVMBuildNot(unit->builder,
                                   step_fails(stepper, run->loop->step_test, column, width), ""));
+    if (run->loop->keeps_to_blocks) {
+        give_to_interior(stepper, narrow_index_at(run, false, column));
+        leave_unless(unit, steps,
+                     LLVMBuildNot(unit->builder,
+                                  step_fails(stepper, run->loop->edge_test, column, width), ""));
+    }
     leave_if_impatient(stepper, steps);
     run_step(stepper, &stepper->whole_body, run->plan.whole, column, width, false);
     end_rolled_loop(unit, steps);
@@ -405,7 +417,6 @@ struct state run_in_lanes(const struct run *run, struct area area) {
         stepper.whole_body.shapes = analyse_whole_body(unit, &scratch, loop, run->plan.layout);
     }
     for (unsigned i = 0; i < count; i++) stepper.arguments[i] = run->arguments[i];
-    if (loop->flat_rows.exist) stepper.flat_row = new_variable(unit, argument(run, BODY_X1));
     struct state copies = allocate_copies(unit, loop, gang.lanes * gang.rows);
     fill_copies(unit, loop, copies, build_initial_state(unit, loop, cells_of(run)), gang);
     bind_copies(&stepper, copies);

@@ -222,6 +222,18 @@ __spmd void pairs(int tracks, const short *in, int *out) {
     }
 }
 
+// Long blocks need no gather, and their lanes take no turns.
+// CHECK-LABEL: {{^}}butterflies.lockstep
+// CHECK: vsubps {{.*}}%ymm
+// CHECK: vmovups %ymm
+__spmd void butterflies(int half, float *x) {
+    foreach (i, 0, 1024) {
+        int low = i + (i & -half);
+        float a = x[low], b = x[low + half];
+        x[low] = a + b, x[low + half] = a - b;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from blocks import block_body
 from functions import add_function
 from memory import Loop, new_loop, owned, shared_input
 from numeric import numeric_body
@@ -52,7 +53,11 @@ def generate(seed: int) -> Node:
         add_function(scope)
 
     loop = new_loop(scope, 0.5 if is_numeric else 0.2)
-    body = scope.pick([numeric_body] * 3 + [record_body]) if is_numeric else loop_body
+    body = (
+        scope.pick([numeric_body] * 6 + [record_body] * 2 + [block_body])
+        if is_numeric
+        else loop_body
+    )
     text = code(f"{loop.head} $", body(scope, loop))
     if scope.chance(0.1) and loop.can_repeat:
         text = code("for (int again = 0; again < (q & 3); again++) $", text).or_else(text)
