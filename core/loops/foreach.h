@@ -69,6 +69,10 @@ enum {
     TEST_PARAMETERS
 };
 
+/* Marks on the additions of a reduction: see widen/summands.c. */
+#define SUMS_PRODUCTS "lockstep.sums_products"
+#define SUMS_BYTES "lockstep.sums_bytes"
+
 /* A constant, or else one of the body's parameters. */
 struct row_term {
     LLVMValueRef constant;

@@ -4,15 +4,18 @@
  * operation that can gets a 16-bit twin, and what no twin replaces stays as it is. */
 #include "analysis/effects.h"
 #include "analysis/ranges.h"
+#include "loops/chain.h"
 #include "loops/foreach.h"
 #include "support/vectors.h"
+
+#include <limits.h>
 
 enum { NARROW_BITS = 16 };
 
 struct narrower {
     struct unit *unit;
     const struct shapes *shapes;
-    struct map ranges, twins;
+    struct map ranges, twins, sums;
     /* Replaced at the end, so that ranges are found from the expressions as they were written. */
     value_list replaced, replacements;
 };
@@ -131,6 +134,64 @@ static bool narrow_high_part(struct narrower *narrower, LLVMValueRef truncation)
     return true;
 }
 
+/* A sum whose last terms add up to something that fits. `rest` is null, or holds the others. */
+struct short_sum {
+    LLVMValueRef rest, twin;
+    struct range range;
+    unsigned terms;
+};
+
+static bool fits(struct range range) {
+    return range.low >= INT16_MIN && range.high <= (range.low < 0 ? INT16_MAX : UINT16_MAX);
+}
+
+static struct range add_ranges(struct range a, struct range b) {
+    return (struct range){a.low + b.low, a.high + b.high};
+}
+
+static bool is_short_term(struct narrower *narrower, LLVMValueRef value) {
+    return has_twin(narrower, value) && fits(range_of_int(&narrower->ranges, value));
+}
+
+static unsigned count_terms(struct narrower *narrower, LLVMValueRef value) {
+    const struct short_sum *sum = map_get(&narrower->sums, value);
+    return !is_short_term(narrower, value) ? UINT_MAX : sum ? sum->terms : 1;
+}
+
+/* As in "sum += window[k]", unrolled. Extending the terms' total costs less than extending each. */
+static void narrow_last_terms(struct narrower *narrower, LLVMValueRef sum) {
+    enum { FEWEST_TERMS = 4 };
+    struct unit *unit = narrower->unit;
+    bool is_right = count_terms(narrower, operand(sum, 1)) > count_terms(narrower, operand(sum, 0));
+    LLVMValueRef before = operand(sum, is_right), term = operand(sum, !is_right);
+    if (!is_short_term(narrower, term) || LLVMGetMetadata(sum, metadata_kind(unit, SUMS_BYTES)) ||
+        LLVMGetMetadata(sum, metadata_kind(unit, SUMS_PRODUCTS)))
+        return;
+    build_before(unit, sum);
+    struct short_sum *own = new_array(narrower->sums.arena, struct short_sum, 1),
+                     *earlier = map_get(&narrower->sums, before);
+    *own = (struct short_sum){before, twin_of(narrower, term),
+                              range_of_int(&narrower->ranges, term), 1};
+    struct short_sum first = {0};
+    if (!earlier && is_short_term(narrower, before)) {
+        first = (struct short_sum){NULL, twin_of(narrower, before),
+                                   range_of_int(&narrower->ranges, before), 1};
+        earlier = &first;
+    }
+    if (earlier &&
+        (earlier == &first || (only_user(before) && block_of(before) == block_of(sum))) &&
+        fits(add_ranges(earlier->range, own->range)))
+        *own = (struct short_sum){earlier->rest,
+                                  LLVMBuildAdd(unit->builder, earlier->twin, own->twin, ""),
+                                  add_ranges(earlier->range, own->range), earlier->terms + 1};
+    map_set(&narrower->sums, sum, own);
+    if (own->terms < FEWEST_TERMS) return;
+    LLVMValueRef total =
+        LLVMBuildIntCast2(unit->builder, own->twin, LLVMTypeOf(sum), own->range.low < 0, "");
+    replace_later(narrower, sum,
+                  own->rest ? LLVMBuildAdd(unit->builder, own->rest, total, "") : total);
+}
+
 static void narrow(struct narrower *narrower, LLVMValueRef inst) {
     enum combiner combiner;
     bool is_unary = calls_intrinsic(inst, "llvm.abs") || LLVMIsATruncInst(inst);
@@ -139,6 +200,8 @@ static void narrow(struct narrower *narrower, LLVMValueRef inst) {
         !(is_unary || LLVMIsABinaryOperator(inst) || LLVMIsAICmpInst(inst) ||
           LLVMIsASelectInst(inst) || combiner_of(inst, &combiner)))
         return;
+    if (opcode_of(inst) == LLVMAdd && shape_of(narrower->shapes, inst).kind == SHAPE_VARYING)
+        narrow_last_terms(narrower, inst);
     unsigned count = is_unary ? 1 : 2;
     for (unsigned i = 0; i < count; i++)
         if (!has_twin(narrower, operand(inst, first_alternative(inst) + i))) return;
@@ -172,7 +235,8 @@ void narrow_arithmetic(struct unit *unit, const struct foreach *loop) {
     struct arena scratch = {0};
     const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
     bound_uniform_operands(shapes);
-    struct narrower narrower = {unit, shapes, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
+    struct narrower narrower = {
+        unit, shapes, {.arena = &scratch}, {.arena = &scratch}, {.arena = &scratch}, {0}, {0}};
     for_each (node, shapes->cfg->nodes)
         for_each_in_block (inst, (*node)->block) narrow(&narrower, inst);
     /* A later replacement may be an instruction that is itself replaced. */

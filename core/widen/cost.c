@@ -91,6 +91,10 @@ static uint64_t note_block(const struct shapes *shapes, const struct node *node,
         LLVMTypeRef type = is_plain_access(inst) ? accessed_type(inst) : LLVMTypeOf(inst);
         if (has_vector_form(type) && size_of(shapes->unit, type) == 8 && !LLVMIsACastInst(inst))
             profile->in_64_bits += cost;
+        if (cost == weight && type == int_type(shapes->unit, 8)) profile->in_8_bits += cost;
+        if (cost == weight &&
+            (type == int_type(shapes->unit, 8) || type == int_type(shapes->unit, 16)))
+            profile->in_16_bits += cost;
         profile->has_words |= cost && has_vector_form(type) && size_of(shapes->unit, type) >= 4 &&
                               !is_scalar_shape(shape_of(shapes, inst));
         if (is_plain_access(inst)) note_access(shapes, inst, profile);

@@ -8,8 +8,8 @@
 struct profile {
     uint64_t size, weighted;
     /* Of the weighted cost: what all rows of a tile could share, what runs one lane at a time,
-     * what only some lanes do, and what is done on 64-bit elements. */
-    uint64_t shared_by_rows, per_lane, under_condition, in_64_bits;
+     * what only some lanes do, and what is done on elements of 64, of up to 16, and of 8 bits. */
+    uint64_t shared_by_rows, per_lane, under_condition, in_64_bits, in_16_bits, in_8_bits;
     /* The smallest element that is loaded or stored in sequence; 0 if there is none. */
     unsigned narrowest_bytes;
     /* The lanes that look-ups in registers want. */

@@ -3,6 +3,8 @@
  * share work or lanes diverge, since a square's lanes are more alike than a line's. */
 #include "widen/plan.h"
 
+#include <limits.h>
+
 enum {
     USUAL_REGISTERS = 4,
     /* Code grows with the size of the body times the registers. */
@@ -106,6 +108,19 @@ static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
            builtins_reached(unit->arena, loop->body) & lane_observers() & ~only(BUILTIN_REDUCE);
 }
 
+/* Narrow elements should fill a register, unless a long body does little with them. Bytes that are
+ * pulled apart do so as 16-bit values. */
+static unsigned lanes_for_narrow_work(const struct unit *unit, const struct profile *profile) {
+    unsigned bytes = 2 * profile->in_8_bits > profile->weighted    ? 1
+                     : 3 * profile->in_16_bits > profile->weighted ? 2
+                                                                   : UINT_MAX;
+    if (profile->narrowest_bytes && profile->size < CHEAP_BODY)
+        bytes = MIN(bytes, profile->narrowest_bytes);
+    bool takes_bytes_apart =
+        profile->has_strided_load || (profile->has_strided_access && profile->has_words);
+    return unit->isa->register_bytes / MAX(bytes, 1u + takes_bytes_apart);
+}
+
 static struct plan choose_whole_gang(struct unit *unit, const struct foreach *loop,
                                      const struct profile *profile, unsigned lanes,
                                      unsigned registers) {
@@ -122,13 +137,7 @@ static struct plan choose_whole_gang(struct unit *unit, const struct foreach *lo
         return (struct plan){{lanes, MIN(registers, MAX_ROWS)}, .layout = ROWS_AS_TILE};
 
     unsigned row = MAX(lanes, MAX(profile->table_lanes, profile->record_lanes));
-    /* Narrow elements should fill a register; bytes that are pulled apart do so as 16-bit values.
-     */
-    bool takes_bytes_apart =
-        profile->has_strided_load || (profile->has_strided_access && profile->has_words);
-    if (profile->narrowest_bytes && profile->size < CHEAP_BODY && registers > 1)
-        row = MAX(row, unit->isa->register_bytes /
-                           MAX(profile->narrowest_bytes, 1u + takes_bytes_apart));
+    if (registers > 1) row = MAX(row, lanes_for_narrow_work(unit, profile));
     unsigned rows = MAX(registers * lanes / row, 1);
     /* A refilled gang is one row, and a register too many costs it less than one too few. */
     if (loop->refill.body) rows = power_of_two_up_to(rows + (rows == 3));

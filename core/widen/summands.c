@@ -6,9 +6,6 @@
 #include "support/edit.h"
 #include "widen/widen.h"
 
-#define PRODUCT "lockstep.sums_products"
-#define BYTE "lockstep.sums_bytes"
-
 /* Turns "c ? sum + x : sum" into "sum + (c ? x : 0)", which also shortens the chain. */
 static bool add_unconditionally(struct unit *unit, const struct chain *chain, LLVMValueRef select) {
     for (unsigned arm = 1; LLVMIsASelectInst(select) && arm < 3; arm++) {
@@ -113,7 +110,8 @@ void mark_summands(struct unit *unit, const struct foreach *loop) {
             if (!is_product && !lies_within(&ranges, as_int(summand), 0, UINT8_MAX)) continue;
             LLVMSetOperand(*sum, 0, operand(*sum, linked_operand(&chain, *sum)));
             LLVMSetOperand(*sum, 1, summand);
-            set_flag_metadata(unit, *sum, metadata_kind(unit, is_product ? PRODUCT : BYTE));
+            set_flag_metadata(unit, *sum,
+                              metadata_kind(unit, is_product ? SUMS_PRODUCTS : SUMS_BYTES));
         }
     }
 }
@@ -156,10 +154,10 @@ bool widen_sum(struct widener *w, LLVMValueRef sum) {
     if (!LLVMIsABinaryOperator(sum) || w->mask.rows[0] || !w->mask.is_entry ||
         unit->isa->level == ISA_NEON)
         return false;
-    bool is_product = LLVMGetMetadata(sum, metadata_kind(unit, PRODUCT));
+    bool is_product = LLVMGetMetadata(sum, metadata_kind(unit, SUMS_PRODUCTS));
     LLVMTypeRef narrow = int_type(unit, is_product ? 16 : 8);
     LLVMValueRef summand = as_int(operand(sum, 1));
-    if ((!is_product && !LLVMGetMetadata(sum, metadata_kind(unit, BYTE))) ||
+    if ((!is_product && !LLVMGetMetadata(sum, metadata_kind(unit, SUMS_BYTES))) ||
         w->gang.lanes * size_of(unit, narrow) < 16 || (is_product && opcode_of(summand) != LLVMMul))
         return false;
     struct wide wide = define(w, sum);
