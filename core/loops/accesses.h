@@ -78,6 +78,8 @@ void find_collisions(struct sharing *sharing);
 
 /* updates.c. An update is a load and a store of one place. */
 bool is_order_free(const struct sharing *sharing, LLVMValueRef load, LLVMValueRef store);
+/* Whether they are a load and a store for each of several updates, all by one operation. */
+bool are_commuting_updates(const struct sharing *sharing, value_list accesses);
 #define NOT_ATOMIC "this update cannot be made atomic; put its operand in a local first"
 /* Null unless the accesses are one update whose order seems not to matter. */
 const char *doubt_about_update(const struct sharing *sharing, value_list accesses);

@@ -159,6 +159,7 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
     }
     struct arena scratch = {0};
     const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    if (join_stores(shapes, loop, false)) shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
     if (may_have_blocks(shapes, loop))
         loop->unordered_body = clone_function(unit, loop->body, NULL);
     if (order_shared_memory(shapes, loop)) run_function_passes(unit, loop->body, "sroa,adce,lcssa");

@@ -116,12 +116,14 @@ static void order_store(struct orderer *orderer, struct family *family, const st
     struct sharing *sharing = orderer->sharing;
     const struct shapes *shapes = sharing->shapes;
     value_list members = {0};
-    bool is_in_loop = false;
+    bool is_in_loop = false, is_one_place = true;
     for_each (access, family->accesses) {
         if (!overlap(access, store)) continue;
         push(sharing->arena, members, access->inst);
         if (access->offset == store->offset && access->bytes == store->bytes)
             map_add(is_done, access->inst);
+        else
+            is_one_place = false;
         is_in_loop |= node_of(shapes->cfg, access->inst)->loop != NULL;
     }
     if (!any_acts_per_lane(shapes, members)) return;
@@ -143,6 +145,12 @@ static void order_store(struct orderer *orderer, struct family *family, const st
         if ((!is_update && !is_scratch) ||
             (lies_in_own_row(family, store) && !may_stray(sharing, family)))
             return;
+        if (is_one_place && members.count == certain && are_commuting_updates(sharing, members)) {
+            for (unsigned i = 0; i < certain; i += 2)
+                push(sharing->arena, orderer->free_updates,
+                     {.load = members.at[i], .store = members.at[i + 1]});
+            return;
+        }
         const char *doubt = doubt_about_update(sharing, members);
         if (doubt)
             run_serially(sharing->loop, store->inst, doubt);

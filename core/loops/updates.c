@@ -91,6 +91,18 @@ static bool is_one_operation(const struct sharing *sharing, LLVMValueRef load, L
            !(is_floating(type) && chain.has_casts);
 }
 
+bool are_commuting_updates(const struct sharing *sharing, value_list accesses) {
+    enum combiner first = 0, combiner;
+    for (unsigned i = 0; i + 1 < accesses.count; i += 2) {
+        if (!is_one_operation(sharing, accesses.at[i], accesses.at[i + 1], &combiner) ||
+            accessed_type(accesses.at[i]) != accessed_type(accesses.at[0]) ||
+            (i && combiner != first))
+            return false;
+        first = combiner;
+    }
+    return accesses.count % 2 == 0;
+}
+
 /* "*p = *p OP x OP y" is "*p OP= x OP y". This leaves the store with that operand, and returns it.
  */
 static LLVMValueRef isolate_operand(const struct sharing *sharing, LLVMValueRef load,

@@ -64,6 +64,7 @@ static void note_access(const struct shapes *shapes, LLVMValueRef access, struct
         profile->narrowest_bytes = bytes;
     bool is_strided = llabs(shape.stride) > bytes && !local_at(shapes, address_of(access));
     profile->has_strided_access |= is_strided;
+    profile->has_word_access |= shape.stride && bytes >= 4 && !local_at(shapes, address_of(access));
     profile->has_strided_load |= is_strided && LLVMIsALoadInst(access);
     profile->has_clamped_access |= shape.kind == SHAPE_MOSTLY_LINEAR;
     if (shape.kind != SHAPE_VARYING) return;

@@ -21,8 +21,9 @@ struct profile {
     unsigned most_live;
     /* The vectors that go from one step to the next. The plan counts them. */
     unsigned carried;
-    bool has_divergent_loop, has_variant_call, has_compression, has_window, has_clamped_access,
-        has_strided_access, has_strided_load, has_words, has_dynamic_locals;
+    bool has_word_access, has_edges, has_divergent_loop, has_variant_call, has_compression,
+        has_window, has_clamped_access, has_strided_access, has_strided_load, has_words,
+        has_dynamic_locals;
 
     /* The loop with the most weighted cost of its own. */
     struct hot_loop {

@@ -43,14 +43,15 @@ static bool has_varying_value(const struct shapes *shapes) {
     return shapes->context.lanes_are_iterations || shapes->context.is_masked;
 }
 
-static void sink_stores_of(struct unit *unit, const struct foreach *loop) {
-    if (loop->is_serial || loop->leaves_lanes_to_inner) return;
+static void gather_stores(struct unit *unit, const struct foreach *loop, LLVMValueRef body) {
+    if (!body || loop->is_serial || loop->leaves_lanes_to_inner || !may_have_stores_to_sink(body))
+        return;
     struct arena scratch = {0};
-    bool are_independent = !loop_observes_lanes(loop) && !loop->lanes_meet_in_inner_loops;
-    if (may_have_stores_to_sink(loop->body))
-        sink_stores(analyse_body(unit, &scratch, loop, ONE_ROW), are_independent);
-    if (loop->interior_body && may_have_stores_to_sink(loop->interior_body))
-        sink_stores(analyse_whole_body(unit, &scratch, loop, ONE_ROW), are_independent);
+    struct foreach version = *loop;
+    version.body = body;
+    const struct shapes *shapes = analyse_body(unit, &scratch, &version, ONE_ROW);
+    sink_stores(shapes, !loop_observes_lanes(loop) && !loop->lanes_meet_in_inner_loops);
+    if (loop->has_free_order && !loop->refill.body) join_stores(shapes, loop, true);
     arena_free(&scratch);
 }
 
@@ -77,7 +78,8 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
             unroll_row_walks(unit, *loop);
         }
         narrow_arithmetic(unit, *loop);
-        sink_stores_of(unit, *loop);
+        gather_stores(unit, *loop, (*loop)->body);
+        gather_stores(unit, *loop, (*loop)->interior_body);
         map_set(&instance->loops, (*loop)->call, *loop);
     }
     if (unit->error_count) return false;

@@ -74,7 +74,7 @@ static struct breadth wanted_breadth(const struct unit *unit, const struct profi
     if (profile->has_window) return (struct breadth){3, "to overlap the tests of its gathers"};
     if (profile->has_compression)
         return (struct breadth){2 * USUAL_REGISTERS, "to pack many elements at once"};
-    if (hot->state == 1 && profile->size < CHEAP_BODY)
+    if (hot->state == 1 && profile->size < CHEAP_BODY && !profile->has_edges)
         return (struct breadth){2 * USUAL_REGISTERS, "to keep many sums in flight"};
     if (hot->state * USUAL_REGISTERS > unit->isa->register_count)
         return (struct breadth){MAX(unit->isa->register_count / hot->state, 2),
@@ -108,13 +108,15 @@ static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
            builtins_reached(unit->arena, loop->body) & lane_observers() & ~only(BUILTIN_REDUCE);
 }
 
-/* Narrow elements should fill a register, unless a long body does little with them. Bytes that are
+/* Narrow elements should fill a register, unless a long body does little with them, or they
+ * make masks for wider ones. Bytes that are
  * pulled apart do so as 16-bit values. */
 static unsigned lanes_for_narrow_work(const struct unit *unit, const struct profile *profile) {
     unsigned bytes = 2 * profile->in_8_bits > profile->weighted    ? 1
                      : 3 * profile->in_16_bits > profile->weighted ? 2
                                                                    : UINT_MAX;
-    if (profile->narrowest_bytes && profile->size < CHEAP_BODY)
+    if (profile->narrowest_bytes && profile->size < CHEAP_BODY &&
+        !(profile->has_word_access && profile->under_condition))
         bytes = MIN(bytes, profile->narrowest_bytes);
     bool takes_bytes_apart =
         profile->has_strided_load || (profile->has_strided_access && profile->has_words);
@@ -202,6 +204,11 @@ struct plan plan_foreach(struct unit *unit, const struct foreach *loop, unsigned
         const struct shapes *shapes = analyse_whole_body(
             unit, &scratch, loop, loop->can_tile && !fixed_lanes ? ROWS_AS_TILE : ONE_ROW);
         struct profile profile = profile_body(shapes);
+        /* A tile gains nothing from a condition on which whole rows agree. */
+        if (shapes->context.has_rows && profile.under_condition)
+            profile.under_condition =
+                profile_body(analyse_whole_body(unit, &scratch, loop, ONE_ROW)).under_condition;
+        profile.has_edges = loop->edge_test && is_2d(loop);
         for_each (carried, loop->carried) profile.carried += has_copy_per_lane(carried);
         plan = fixed_lanes ? (struct plan){.whole = {fixed_lanes, 1},
                                            .rest = {fixed_lanes, 1},

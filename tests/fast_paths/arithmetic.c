@@ -188,3 +188,18 @@ TRIAL(long_sums_and_counts) {
     out[0] = (int)bytes, out[1] = (int)blanks, out[2] = (int)(unsigned_products >> 20);
     return (double)(squares + mixed);
 }
+
+TRIAL(windows_whose_sums_outgrow_16_bits) {
+    const uint8_t *bytes = (const uint8_t *)real;
+    const int8_t *small = (const int8_t *)real;
+    foreach (i, 0, n) {
+        int sum = in[i] << 20, mixed = -sum;
+        for (int y = 0; y < n % 5; y++)
+            for (int x = 0; x < 7; x++) {
+                sum += bytes[y * 40 + i + x] * 99;
+                mixed += small[y * 40 + i + x] * 77 + (bytes[i + x] << 7);
+            }
+        out[i] = sum ^ mixed;
+    }
+    return 0;
+}

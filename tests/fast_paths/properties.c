@@ -234,6 +234,30 @@ __spmd void butterflies(int half, float *x) {
     }
 }
 
+// CHECK-LABEL: {{^}}arms.lockstep
+// CHECK-NOT: {{vmaskmov|vpmaskmov|tzcnt}}
+__spmd void arms(const float *x, float *y, uint8_t *sign) {
+    foreach (i, 0, 1024) {
+        y[i] = 0;
+        if (x[i] > 0) y[i] = 1;
+        if (x[i + 1] < 0)
+            sign[i] = 1;
+        else
+            sign[i] = 0;
+    }
+}
+
+// CHECK-LABEL: {{^}}window.lockstep
+// CHECK: vpaddw {{.*}}%ymm
+__spmd void window(int rows, const uint8_t *in, int *out) {
+    foreach (i, 0, 1024) {
+        int sum = 0;
+        for (int y = 0; y < rows; y++)
+            for (int x = 0; x < 5; x++) sum += in[y * 2048 + i + x];
+        out[i] = sum;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

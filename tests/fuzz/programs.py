@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from arms import arms_body
 from blocks import block_body
 from functions import add_function
 from memory import Loop, new_loop, owned, shared_input
@@ -48,16 +49,13 @@ def generate(seed: int) -> Node:
     program = Program(seed)
     places = [variable(name, t, is_writable=False, is_steady=True) for name, t in UNIFORMS.items()]
     scope = Scope(program, depth=program.random.choice([1, 1, 2])).having(*places[:1], *places[3:])
-    is_numeric = scope.chance(0.3)
+    is_numeric = scope.chance(0.35)
     for _ in range(0 if is_numeric else scope.pick([0, 0, 0, 0, 1, 1, 2])):
         add_function(scope)
 
     loop = new_loop(scope, 0.5 if is_numeric else 0.2)
-    body = (
-        scope.pick([numeric_body] * 6 + [record_body] * 2 + [block_body])
-        if is_numeric
-        else loop_body
-    )
+    special = [numeric_body] * 6 + [record_body] * 2 + [block_body, arms_body]
+    body = scope.pick(special) if is_numeric else loop_body
     text = code(f"{loop.head} $", body(scope, loop))
     if scope.chance(0.1) and loop.can_repeat:
         text = code("for (int again = 0; again < (q & 3); again++) $", text).or_else(text)
