@@ -22,10 +22,19 @@ static const struct loop *loop_around(const struct sharing *sharing, const struc
     return node_of(sharing->shapes->cfg, access->inst)->loop;
 }
 
-/* Those of a struct's fields or along a row can be merged, and one that an inner loop repeats can
- * be left until after it. */
+static bool is_stored_in_several_arms(const struct sharing *sharing, const struct family *family) {
+    unsigned count = 0;
+    for_each (access, family->accesses)
+        count += access->is_store &&
+                 !has_entry_lanes(sharing->shapes, node_of(sharing->shapes->cfg, access->inst));
+    return count > 1;
+}
+
+/* Those of a branch's arms, of a struct's fields or along a row can be merged, and one that an
+ * inner loop repeats can be left until after it. */
 static bool stores_can_wait(const struct sharing *sharing, const struct family *family) {
     if (!family->has_store || !family->x_terms.count) return false;
+    if (is_stored_in_several_arms(sharing, family)) return true;
     int64_t stride;
     bool is_spaced = !has_constant_stride(family->x_terms, &stride) ||
                      llabs(stride) > family->accesses.at[0].bytes;

@@ -214,8 +214,9 @@ void cancel_quotients(struct unit *unit, const struct foreach *loop);
 void write_shifts_as_strides(struct unit *unit, const struct foreach *loop);
 void restore_clamps(struct unit *unit, LLVMValueRef function);
 void bound_uniform_operands(const struct shapes *shapes);
-/* Returns whether the body has changed. */
-bool join_stores(const struct shapes *shapes, const struct foreach *loop, bool joins_fields);
+/* Takes the body's shapes for one row, and returns them as they are afterwards. */
+const struct shapes *join_stores(const struct shapes *shapes, const struct foreach *loop,
+                                 bool is_ordered);
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
 bool keep_to_one_row(struct unit *unit, struct foreach *inner);

@@ -158,8 +158,8 @@ static void run_steps(struct unit *unit, struct foreach *loop, const struct shap
         restore_products_in_memory(unit, loop);
     }
     struct arena scratch = {0};
-    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
-    if (join_stores(shapes, loop, false)) shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    const struct shapes *shapes =
+        join_stores(analyse_body(unit, &scratch, loop, ONE_ROW), loop, false);
     if (may_have_blocks(shapes, loop))
         loop->unordered_body = clone_function(unit, loop->body, NULL);
     if (order_shared_memory(shapes, loop)) run_function_passes(unit, loop->body, "sroa,adce,lcssa");

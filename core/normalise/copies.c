@@ -19,13 +19,14 @@ static uint64_t argument_alignment(LLVMValueRef call, unsigned position) {
     return align ? LLVMGetEnumAttributeValue(align) : 1;
 }
 
-/* The sizes of the loads and stores through a pointer, or-ed together. */
-static uint64_t sizes_accessed(const struct unit *unit, LLVMValueRef pointer) {
+/* The sizes of the stores through a pointer, and perhaps of the loads, or-ed together. */
+static uint64_t sizes_accessed(const struct unit *unit, LLVMValueRef pointer, bool with_loads) {
     uint64_t sizes = 0;
     for_each_user (user, pointer) {
         if (LLVMIsAGetElementPtrInst(user))
-            sizes |= sizes_accessed(unit, user);
-        else if (is_plain_access(user) && address_of(user) == pointer)
+            sizes |= sizes_accessed(unit, user, with_loads);
+        else if (is_plain_access(user) && address_of(user) == pointer &&
+                 (with_loads || LLVMIsAStoreInst(user)))
             sizes |= accessed_bytes(unit, user);
     }
     return sizes;
@@ -42,10 +43,13 @@ static void choose_pieces(const struct unit *unit, struct copy *copy) {
     uint64_t sizes = 0, alignments = LARGEST_PIECE;
     for (unsigned i = 0; i < (copy->is_fill ? 1u : 2u); i++) {
         LLVMValueRef pointer = operand(copy->call, i), local = local_behind(pointer);
-        if (local) sizes |= sizes_accessed(unit, local);
+        if (local) sizes |= sizes_accessed(unit, local, true);
         alignments |=
             pointer == local ? LLVMGetAlignment(local) : argument_alignment(copy->call, i);
     }
+    /* A pixel that is copied in one arm of a branch may be set field by field in another. */
+    LLVMValueRef array = LLVMIsAArgument(underlying_pointer(copy->target));
+    if (!sizes && array && copy->bytes <= LARGEST_PIECE) sizes = sizes_accessed(unit, array, false);
     if (!sizes) sizes = lowest_bit(alignments) < 4 ? 4 : alignments;
     copy->piece = lowest_bit(sizes | copy->bytes | LARGEST_PIECE);
     copy->alignment = lowest_bit(alignments | copy->piece);

@@ -3,7 +3,7 @@
 #ifndef LOCKSTEP_NORMALISE_H
 #define LOCKSTEP_NORMALISE_H
 
-#include "analysis/cfg.h"
+#include "support/ir.h"
 
 /* Passes of the pipeline. */
 void mark_exit_paths(struct unit *unit);
@@ -16,9 +16,6 @@ bool expand_copies(struct unit *unit, LLVMValueRef function);
 void split_locals(struct unit *unit, LLVMValueRef function);
 void make_reducible(struct unit *unit, LLVMValueRef function);
 void tie_exit_paths(struct unit *unit, LLVMValueRef function);
-/* Makes the value known at the end of `node`, if it is plain arithmetic on what is known there. */
-bool hoist_to(struct unit *unit, const struct cfg *cfg, const struct node *node, LLVMValueRef value,
-              unsigned depth);
 /* Gives reducible control flow with two-way branches, one return, and LCSSA form. */
 void tidy_function(struct unit *unit, LLVMValueRef function);
 

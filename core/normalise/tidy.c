@@ -1,4 +1,5 @@
 /* Simplify a function and its control flow, without changing where its lanes rejoin. */
+#include "analysis/cfg.h"
 #include "analysis/effects.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
@@ -71,26 +72,27 @@ static void rejoin_dead_end(struct unit *unit, LLVMBasicBlockRef block) {
     LLVMInstructionEraseFromParent(end);
 }
 
-bool hoist_to(struct unit *unit, const struct cfg *cfg, const struct node *node, LLVMValueRef value,
-              unsigned depth) {
+/* Moves to the first block a value that is plain arithmetic on what is known there. */
+static bool hoist_to_entry(struct unit *unit, LLVMValueRef value, unsigned depth) {
     if (!LLVMIsAInstruction(value)) return true;
-    const struct node *home = node_of(cfg, value);
-    if (home && dominates(home, node)) return true;
-    if (!depth || LLVMIsACallInst(value) || !can_speculate(value)) return false;
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function_of(value));
+    if (block_of(value) == entry) return true;
+    if (!depth || LLVMIsAPHINode(value) || LLVMIsACallInst(value) || !can_speculate(value))
+        return false;
     for (unsigned i = 0; i < operand_count(value); i++)
-        if (!hoist_to(unit, cfg, node, operand(value, i), depth - 1)) return false;
-    move_before(unit, value, LLVMGetBasicBlockTerminator(node->block));
+        if (!hoist_to_entry(unit, operand(value, i), depth - 1)) return false;
+    move_before(unit, value, LLVMGetBasicBlockTerminator(entry));
     return true;
 }
 
 /* An index that an inner loop was the first to compute would come out of it through a phi, and so
  * seem to vary. */
-static bool hoist_invariant_results(struct unit *unit, const struct cfg *cfg) {
+static bool hoist_invariant_results(struct unit *unit, LLVMValueRef function) {
     bool changed = false;
-    for_each (node, cfg->nodes)
-        for_each_phi (phi, (*node)->block) {
+    for_each_block (block, function)
+        for_each_phi (phi, block) {
             LLVMValueRef value = only_source(phi);
-            if (!value || !hoist_to(unit, cfg, cfg->nodes.at[0], value, DEEPEST_HOISTED)) continue;
+            if (!value || !hoist_to_entry(unit, value, DEEPEST_HOISTED)) continue;
             replace_instruction(phi, value);
             changed = true;
         }
@@ -114,8 +116,5 @@ void tidy_function(struct unit *unit, LLVMValueRef function) {
     for_each_block (block, function) rejoin_dead_end(unit, block);
     tie_exit_paths(unit, function);
     run_function_passes(unit, function, "lcssa");
-    struct arena scratch = {0};
-    const struct cfg *cfg = analyse_cfg(&scratch, function);
-    while (hoist_invariant_results(unit, cfg)) continue;
-    arena_free(&scratch);
+    while (hoist_invariant_results(unit, function)) continue;
 }

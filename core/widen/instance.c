@@ -51,7 +51,7 @@ static void gather_stores(struct unit *unit, const struct foreach *loop, LLVMVal
     version.body = body;
     const struct shapes *shapes = analyse_body(unit, &scratch, &version, ONE_ROW);
     sink_stores(shapes, !loop_observes_lanes(loop) && !loop->lanes_meet_in_inner_loops);
-    if (loop->has_free_order && !loop->refill.body) join_stores(shapes, loop, true);
+    if (loop->has_free_order && !loop->refill.body) join_stores(shapes, &version, true);
     arena_free(&scratch);
 }
 

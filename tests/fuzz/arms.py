@@ -12,6 +12,11 @@ def arms_body(scope: Scope, loop: Loop) -> Node:
     out = loop.array(scope, "OUT", type, f"n * {fields}")
     if scope.chance(0.2):
         loop.parameters[f"const {type} *{source}"] = loop.parameters[f"{type} *{out}"]
+    if scope.chance(0.25):
+        # Each arm then loads the pointer for itself.
+        loop.before.append(f"struct {{ {type} *data; int skip; }} image = {{{out}, 0}};")
+        loop.before.append("__auto_type volatile hidden = &image; __auto_type view = hidden;")
+        out, at = "view->data", f"({at} + view->skip)"
     places = [f"{out}[{at} * {fields} + {field}]" for field in range(fields)]
     for _ in range(scope.pick([0, 0, 1, 2])):
         other = loop.array(scope, "OUT", type, "n * 2")
