@@ -219,6 +219,7 @@ const struct shapes *join_stores(const struct shapes *shapes, const struct forea
                                  bool is_ordered);
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
+void split_chosen_loads(struct unit *unit, const struct foreach *loop);
 bool keep_to_one_row(struct unit *unit, struct foreach *inner);
 /* Whether blocks.c may find something to do. */
 bool may_have_blocks(const struct shapes *shapes, const struct foreach *loop);

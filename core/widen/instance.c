@@ -80,6 +80,7 @@ bool prepare_instance(struct unit *unit, LLVMValueRef function, struct gang_cont
         narrow_arithmetic(unit, *loop);
         gather_stores(unit, *loop, (*loop)->body);
         gather_stores(unit, *loop, (*loop)->interior_body);
+        split_chosen_loads(unit, *loop);
         map_set(&instance->loops, (*loop)->call, *loop);
     }
     if (unit->error_count) return false;
