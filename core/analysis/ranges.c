@@ -92,6 +92,9 @@ static struct range polynomial_range(struct map *ranges, LLVMValueRef inst, unsi
 static struct range scaled_down(struct range from, LLVMValueRef inst) {
     LLVMOpcode opcode = opcode_of(inst);
     int64_t by;
+    if (opcode == LLVMLShr && bits_of(inst) == 32 && from.low < 0 &&
+        is_const_int(operand(inst, 1), &by) && by > 0 && by < 32)
+        return (struct range){0, UINT32_MAX >> by};
     if (!is_const_int(operand(inst, 1), &by) || by <= 0 ||
         (from.low < 0 && (opcode == LLVMLShr || opcode == LLVMUDiv)))
         return any_int;
@@ -100,13 +103,26 @@ static struct range scaled_down(struct range from, LLVMValueRef inst) {
     return by < 32 ? (struct range){from.low >> by, from.high >> by} : any_int;
 }
 
+/* GCC and narrow.c do some masks and shifts before they extend. */
+static struct range range_of_extended(LLVMValueRef narrow, bool is_signed) {
+    int64_t largest = (1ll << MIN(bits_of(narrow), 62)) - 1, constant;
+    LLVMOpcode opcode = opcode_of(narrow);
+    if (opcode == LLVMZExt) return range_of_extended(operand(narrow, 0), false);
+    if (LLVMIsABinaryOperator(narrow) && is_const_int(operand(narrow, 1), &constant) &&
+        constant > 0) {
+        if (opcode == LLVMAnd) return (struct range){0, constant};
+        if (opcode == LLVMLShr && constant < bits_of(narrow) &&
+            (bits_of(narrow) < 64 || LLVMIsAZExtInst(operand(narrow, 0))))
+            return (struct range){0, range_of_extended(operand(narrow, 0), false).high >> constant};
+    }
+    return is_signed ? (struct range){-(largest + 1) / 2, largest / 2} : (struct range){0, largest};
+}
+
 static struct range compute_range(struct map *ranges, LLVMValueRef inst, unsigned depth) {
     LLVMOpcode opcode = opcode_of(inst);
     if (is_polynomial(inst)) return polynomial_range(ranges, inst, depth);
-    if (opcode == LLVMZExt) return (struct range){0, (1ll << bits_of(operand(inst, 0))) - 1};
-    if (opcode == LLVMSExt)
-        return (struct range){-(1ll << (bits_of(operand(inst, 0)) - 1)),
-                              (1ll << (bits_of(operand(inst, 0)) - 1)) - 1};
+    if (opcode == LLVMZExt || opcode == LLVMSExt)
+        return range_of_extended(operand(inst, 0), opcode == LLVMSExt);
     if (is_choice(inst)) {
         struct range all = {INT32_MAX, INT32_MIN};
         for (unsigned i = first_alternative(inst); i < operand_count(inst); i++)
@@ -145,4 +161,12 @@ static struct range range_of(struct map *ranges, LLVMValueRef value, unsigned de
 
 struct range range_of_int(struct map *ranges, LLVMValueRef value) {
     return range_of(ranges, value, DEEPEST);
+}
+
+bool has_short_range(struct arena *arena, LLVMValueRef index, bool is_unsigned, int64_t most,
+                     struct range *range) {
+    if (kind_of(index) != LLVMIntegerTypeKind || bits_of(index) > 64) return false;
+    *range = bits_of(index) == 32 ? range_of_int(&(struct map){.arena = arena}, index)
+                                  : range_of_extended(index, !is_unsigned);
+    return range->high - range->low < most && !(is_unsigned && range->low < 0);
 }

@@ -1,4 +1,7 @@
+#include "analysis/ranges.h"
 #include "loops/invariants.h"
+
+#include <stdlib.h>
 
 bool has_constant_stride(polynomial terms, int64_t *stride) {
     if (terms.count != 1 || terms.at[0].count != 1) return false;
@@ -49,14 +52,41 @@ static void straighten_term(struct sharing *sharing, struct family *family, stru
              shape.stride);
 }
 
-struct family *straightened(struct sharing *sharing, struct family *family) {
-    if (!family->is_irregular) return family;
-    struct shape base = shape_of(sharing->shapes, family->base);
-    if (loop_observes_lanes(sharing->loop) || !is_scalar_shape(base)) return NULL;
+static struct family *without_terms(struct sharing *sharing, const struct family *family) {
     struct family *copy = new_array(sharing->arena, struct family, 1);
     *copy = *family;
     copy->x_terms = copy->y_terms = copy->inner_terms = copy->fixed_terms = (polynomial){0};
     copy->is_irregular = false;
+    return copy;
+}
+
+struct family *as_whole_table(struct sharing *sharing, struct family *family) {
+    enum { MOST_ENTRIES = 256, LARGEST_ENTRY = 64 };
+    if (!family->is_irregular || family->has_store || !is_invariant(sharing, family->base))
+        return family;
+    struct family *table = without_terms(sharing, family);
+    table->is_table = true;
+    for_each (term, family->terms) {
+        struct factor index = term->factors[0];
+        struct range range;
+        if (term->count > 1 || term->scale <= 0 || term->scale > LARGEST_ENTRY ||
+            llabs(table->low) > INT32_MAX || llabs(table->high) > INT32_MAX ||
+            !has_short_range(sharing->arena, index.value, index.is_unsigned, MOST_ENTRIES,
+                             &range)) {
+            sort_term(sharing, table, *term);
+            continue;
+        }
+        table->low += range.low * term->scale;
+        table->high += range.high * term->scale;
+    }
+    return table;
+}
+
+struct family *straightened(struct sharing *sharing, struct family *family) {
+    if (!family->is_irregular) return family;
+    struct shape base = shape_of(sharing->shapes, family->base);
+    if (loop_observes_lanes(sharing->loop) || !is_scalar_shape(base)) return NULL;
+    struct family *copy = without_terms(sharing, family);
     if (!is_uniform(base)) {
         LLVMValueRef origin = origin_of(sharing->arena, family->base);
         if (origin) copy->base = origin;

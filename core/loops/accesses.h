@@ -34,6 +34,8 @@ struct family {
     bool is_irregular, has_irregular_rows;
     /* It is irregular, but may well be linear in a way that no test can follow. */
     bool may_be_linear;
+    /* Each iteration reads only some of [low, high). */
+    bool is_table;
 };
 
 struct sharing {
@@ -54,6 +56,8 @@ family_list *families_from(struct sharing *sharing, LLVMValueRef base);
  * with the index in their place, and with them as inner terms; such a base counts as a term of its
  * origin. Otherwise null. */
 struct family *straightened(struct sharing *sharing, struct family *family);
+/* The family, or for look-ups in a small table a regular one that covers the table. */
+struct family *as_whole_table(struct sharing *sharing, struct family *family);
 /* Whether the terms are a constant times one value, and that constant. */
 bool has_constant_stride(polynomial terms, int64_t *stride);
 /* In all lanes, and in all rounds of the inner loops. */

@@ -86,7 +86,8 @@ static bool reads_what_is_stored(const struct sharing *sharing, const struct fam
 /* Whether a call with the two pointers equal makes sense, and so must stay fast. */
 static bool may_be_in_place(const struct sharing *sharing, const struct family *a,
                             const struct family *b) {
-    return a == b || (move_alike(a, b) && same_terms(a->fixed_terms, b->fixed_terms) &&
+    return a == b || (!a->is_table && !b->is_table && move_alike(a, b) &&
+                      same_terms(a->fixed_terms, b->fixed_terms) &&
                       same_terms(a->inner_terms, b->inner_terms) &&
                       !reads_what_is_stored(sharing, a, b) && !reads_what_is_stored(sharing, b, a));
 }
@@ -105,7 +106,7 @@ static LLVMValueRef is_read_alone(const struct separator *separator, const struc
     struct test *test = separator->test;
     struct unit *unit = separator->sharing->unit;
     bool is_shared =
-        !family->has_store &&
+        !family->has_store && !family->is_table &&
         (!family->x_terms.count || (!family->y_terms.count && is_2d(separator->sharing->loop)));
     for_each (access, family->accesses)
         is_shared &=
@@ -220,10 +221,11 @@ static void mark_families(const struct separator *separator) {
 static family_list involved_families(struct sharing *sharing) {
     family_list known = {0}, involved = {0};
     uint64_t stores = 0;
-    for_each (family, sharing->families) {
-        if (!has_known_range(sharing, *family)) continue;
-        push(sharing->arena, known, *family);
-        stores += stores_can_wait(sharing, *family);
+    for_each (each, sharing->families) {
+        struct family *family = as_whole_table(sharing, *each);
+        if (!has_known_range(sharing, family)) continue;
+        push(sharing->arena, known, family);
+        stores += stores_can_wait(sharing, family);
     }
     if (!stores || stores * known.count > MOST_PAIRS) return involved;
     for_each (family, known) {

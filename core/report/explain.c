@@ -56,7 +56,9 @@ static void explain_access(const struct shapes *shapes, LLVMValueRef access) {
     const char *kind = is_store ? "scatter" : "gather";
     int64_t bytes = (int64_t)accessed_bytes(unit, access);
     if (shape.kind == SHAPE_VARYING) {
-        if (is_store ? is_compressing(shapes, access) : lanes_for_table(unit, access) != 0) return;
+        if (is_store ? is_compressing(shapes, access)
+                     : lanes_for_table(unit, access) || lanes_for_short_range(shapes, access))
+            return;
         bool has_window = is_gather(shapes, access) && may_fit_window(shapes, access);
         struct cause cause = why_varying(shapes, address_of(access));
         advise(unit, access, kind, advice_on_address(shapes, access, cause.source),

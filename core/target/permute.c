@@ -1,7 +1,5 @@
 #include "target/permute.h"
 
-#include <string.h>
-
 enum { CHUNK = 16, HALF_TABLE = 128 };
 
 bool has_feature(const struct unit *unit, const char *feature) {
@@ -52,47 +50,39 @@ LLVMValueRef build_byte_permute(struct unit *unit, LLVMValueRef table, LLVMValue
     return build_target_call(unit, name, VALUES(build_concatenation(unit, copies, count), indices));
 }
 
-static LLVMValueRef const_bytes(const struct unit *unit, const uint8_t *bytes, unsigned count) {
-    LLVMValueRef elements[count];
-    for (unsigned i = 0; i < count; i++) elements[i] = const_int(int_type(unit, 8), bytes[i]);
-    return LLVMConstVector(elements, count);
+unsigned byte_lookup_piece(const struct unit *unit, unsigned size, unsigned lanes) {
+    return lanes == 64 && size > CHUNK && has_feature(unit, "avx512vbmi") ? 64 : CHUNK;
 }
 
 /* Each chunk of 16 is looked up with the index less its start, which gives 0 for the chunks after
  * the right one. Each holds its bytes xor the chunk's before it, so the others cancel. */
-static LLVMValueRef look_up_half(struct unit *unit, const uint8_t *table, unsigned size,
+static LLVMValueRef look_up_half(struct unit *unit, const LLVMValueRef *pieces, unsigned count,
                                  LLVMValueRef indices) {
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef type = LLVMTypeOf(indices);
-    if (lanes_of(indices) == 64 && size > CHUNK && has_feature(unit, "avx512vbmi"))
-        return build_target_call(
-            unit, "llvm.x86.avx512.vpermi2var.qi.512",
-            VALUES(const_bytes(unit, table, 64), indices, const_bytes(unit, table + 64, 64)));
+    if (lanes_of(pieces[0]) > CHUNK)
+        return build_target_call(unit, "llvm.x86.avx512.vpermi2var.qi.512",
+                                 VALUES(pieces[0], indices, pieces[count - 1]));
     LLVMValueRef result = LLVMConstNull(type);
     indices = LLVMBuildAnd(builder, indices, const_int(type, HALF_TABLE - 1), "");
-    for (unsigned start = 0; start < size; start += CHUNK) {
+    for (unsigned i = 0; i < count; i++) {
         /* NEON gives 0 for the chunks before the right one too. */
-        bool cancels = start && unit->isa->level != ISA_NEON;
-        uint8_t chunk[CHUNK];
-        for (unsigned i = 0; i < CHUNK; i++)
-            chunk[i] = table[start + i] ^ (cancels ? table[start + i - CHUNK] : 0);
-        LLVMValueRef found =
-            build_byte_permute(unit, const_bytes(unit, chunk, CHUNK),
-                               LLVMBuildSub(builder, indices, const_int(type, start), ""));
+        bool cancels = i && unit->isa->level != ISA_NEON;
+        LLVMValueRef found = build_byte_permute(
+            unit, cancels ? LLVMBuildXor(builder, pieces[i], pieces[i - 1], "") : pieces[i],
+            LLVMBuildSub(builder, indices, const_int(type, (int64_t)i * CHUNK), ""));
         result = LLVMBuildXor(builder, result, found, "");
     }
     return result;
 }
 
-LLVMValueRef build_byte_lookup(struct unit *unit, const uint8_t *table, unsigned size,
+LLVMValueRef build_byte_lookup(struct unit *unit, const LLVMValueRef *pieces, unsigned count,
                                LLVMValueRef indices) {
-    uint8_t padded[2 * HALF_TABLE] = {0};
-    memcpy(padded, table, size);
-    LLVMValueRef low = look_up_half(unit, padded, MIN(size, HALF_TABLE), indices);
-    if (size <= HALF_TABLE) return low;
+    unsigned half = HALF_TABLE / lanes_of(pieces[0]);
+    LLVMValueRef low = look_up_half(unit, pieces, MIN(count, half), indices);
+    if (count <= half) return low;
     LLVMValueRef is_high =
         LLVMBuildICmp(unit->builder, LLVMIntSLT, indices, LLVMConstNull(LLVMTypeOf(indices)), "");
     return LLVMBuildSelect(unit->builder, is_high,
-                           look_up_half(unit, padded + HALF_TABLE, size - HALF_TABLE, indices), low,
-                           "");
+                           look_up_half(unit, pieces + half, count - half, indices), low, "");
 }

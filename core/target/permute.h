@@ -14,8 +14,10 @@ LLVMValueRef build_word_permute(struct unit *unit, LLVMValueRef table, LLVMValue
 bool has_byte_permute(const struct unit *unit);
 /* Picks from 16 bytes; a negative index gives 0. `indices` fills 16 bytes, or a whole register. */
 LLVMValueRef build_byte_permute(struct unit *unit, LLVMValueRef table, LLVMValueRef indices);
-/* Picks from a constant table of up to 256 bytes. `indices` is as above. */
-LLVMValueRef build_byte_lookup(struct unit *unit, const uint8_t *table, unsigned size,
+/* Picks from a table of up to 256 bytes, in pieces of the size that the first gives. `indices` is
+ * as above. */
+unsigned byte_lookup_piece(const struct unit *unit, unsigned size, unsigned lanes);
+LLVMValueRef build_byte_lookup(struct unit *unit, const LLVMValueRef *pieces, unsigned count,
                                LLVMValueRef indices);
 
 #endif

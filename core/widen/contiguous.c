@@ -47,26 +47,34 @@ static void copy_active_lanes(struct unit *unit, const struct transfer *transfer
     end_lanes(unit, loop);
 }
 
-/* The hardware protects whole pages, so a row inside an active lane's page can be read whole. */
-static LLVMValueRef load_within_page(struct unit *unit, const struct transfer *transfer,
-                                     LLVMValueRef address) {
+struct conditional begin_within_page(struct unit *unit, LLVMValueRef mask, LLVMValueRef address,
+                                     uint64_t bytes) {
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef result = build_local(unit, row_type(transfer), "row");
     LLVMValueRef within =
         LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, address, int_type(unit, 64), ""),
                      const_i64(unit, PAGE_BYTES - 1), "");
-    LLVMValueRef fits =
-        LLVMBuildICmp(builder, LLVMIntSLE, within,
-                      const_i64(unit, PAGE_BYTES - (int64_t)size_of(unit, row_type(transfer))), "");
-    struct conditional is_safe = begin_if(unit,
-                                          LLVMBuildSelect(builder, build_any(unit, transfer->mask),
-                                                          fits, const_bool(unit, false), ""),
-                                          LIKELY);
+    LLVMValueRef fits = LLVMBuildICmp(builder, LLVMIntSLE, within,
+                                      const_i64(unit, PAGE_BYTES - (int64_t)bytes), "");
+    if (mask)
+        fits = LLVMBuildSelect(builder, build_any(unit, mask), fits, const_bool(unit, false), "");
+    return begin_if(unit, fits, LIKELY);
+}
+
+LLVMValueRef load_past_object(struct unit *unit, const struct transfer *transfer,
+                              LLVMValueRef address) {
     LLVMValueRef whole = load_whole(unit, transfer, address);
     /* Neither LLVM nor a sanitizer may hold the bytes beyond the object against the program. */
     LLVMSetVolatile(whole, true);
     set_flag_metadata(unit, whole, metadata_kind(unit, "nosanitize"));
-    write_variable(unit, result, whole);
+    return whole;
+}
+
+static LLVMValueRef load_within_page(struct unit *unit, const struct transfer *transfer,
+                                     LLVMValueRef address) {
+    LLVMValueRef result = build_local(unit, row_type(transfer), "row");
+    struct conditional is_safe =
+        begin_within_page(unit, transfer->mask, address, size_of(unit, row_type(transfer)));
+    write_variable(unit, result, load_past_object(unit, transfer, address));
     begin_else(unit, &is_safe);
     LLVMValueRef buffer = build_local(unit, row_type(transfer), "lanes");
     copy_active_lanes(unit, transfer, buffer, address);

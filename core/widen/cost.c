@@ -73,6 +73,7 @@ static void note_access(const struct shapes *shapes, LLVMValueRef access, struct
         return;
     }
     profile->table_lanes = MAX(profile->table_lanes, lanes_for_table(shapes->unit, access));
+    profile->table_lanes = MAX(profile->table_lanes, lanes_for_short_range(shapes, access));
     profile->has_window |= is_gather(shapes, access) && may_fit_window(shapes, access) &&
                            !is_repeating_load(shapes, access);
 }

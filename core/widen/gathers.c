@@ -136,7 +136,9 @@ static void try_window(const struct bundle *bundle, unsigned row, LLVMValueRef m
 }
 
 void widen_gathers(struct widener *w, LLVMValueRef first) {
-    if (widen_repeating_load(w, first) || widen_cycling_load(w, first)) return;
+    if (widen_repeating_load(w, first) || widen_cycling_load(w, first) ||
+        widen_short_range_load(w, first))
+        return;
     struct bundle bundle = {w, .tries_window = w->gang.lanes == word_permute_size(w->unit) &&
                                                may_fit_window(w->shapes, first)};
     collect(&bundle, first);

@@ -40,6 +40,12 @@ void describe_access(struct unit *unit, const struct transfer *transfer, LLVMVal
 bool has_masked_transfer(const struct unit *unit, LLVMTypeRef element);
 LLVMValueRef load_contiguous(struct unit *unit, const struct transfer *transfer,
                              LLVMValueRef address);
+/* The hardware protects whole pages, so bytes can be read if they lie in one, and some active lane
+ * reads one of them. The first tests for that, and the second then loads a row. */
+struct conditional begin_within_page(struct unit *unit, LLVMValueRef mask, LLVMValueRef address,
+                                     uint64_t bytes);
+LLVMValueRef load_past_object(struct unit *unit, const struct transfer *transfer,
+                              LLVMValueRef address);
 void store_contiguous(struct unit *unit, const struct transfer *transfer, LLVMValueRef address,
                       LLVMValueRef value);
 /* The same, without first testing for a full mask. */
@@ -129,6 +135,9 @@ void store_compressed(struct unit *unit, const struct transfer *transfer, LLVMVa
 /* tables.c. These give 0 and null unless the load is from a constant table that fits registers. */
 unsigned lanes_for_table(const struct unit *unit, LLVMValueRef load);
 LLVMValueRef look_up_in_registers(struct widener *w, LLVMValueRef load, struct scattered places);
+/* These two are for any other array, if the index can take only a few values. */
+unsigned lanes_for_short_range(const struct shapes *shapes, LLVMValueRef load);
+bool widen_short_range_load(struct widener *w, LLVMValueRef load);
 
 /* window.c: the elements from the lowest index of a register's lanes to the highest. */
 struct window {

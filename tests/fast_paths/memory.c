@@ -136,3 +136,41 @@ TRIAL(cycles) {
             middle[i % 3] + 100 * middle[(i + n) & 3] + (int)(4e4f * real[(unsigned)i % 4]);
     return 0;
 }
+
+TRIAL(tables_known_at_run_time) {
+    static _Alignas(4096) uint8_t pages[2][4096];
+    uint8_t *bytes = (uint8_t *)out;
+    /* The table comes to lie across the end of a page. */
+    for (int start = 4096 - 260; start < 4100; start += 37) {
+        uint8_t *table = (uint8_t *)pages + start;
+        memcpy(table, real + start % 50, 256);
+        foreach (i, 0, n) bytes[i] += table[(uint8_t)(in[i] * 7)];
+        foreach (i, 0, n)
+            if (in[i] & 1) bytes[400 + i] += (table + 128)[(int8_t)(in[i] * 5)] + table[in[i] & 31];
+        foreach (i, 0, n) out[400 + i] += in[start % 1024 + (in[i] & 15)] + in[3 * (in[i] & 3) + 1];
+    }
+    return 0;
+}
+
+static __spmd void look_up_pairs(int n, const uint8_t *key, const uint8_t *table, uint8_t *to) {
+    foreach (i, 0, n) {
+        to[2 * i] = (uint8_t)(i + 9);
+        to[2 * i + 1] = table[key[i]];
+    }
+}
+
+TRIAL(table_that_is_being_written) {
+    uint8_t own[128];
+    for (int i = 0; i < 128; i++) own[i] = (uint8_t)(2 * i);
+    look_up_pairs(n % 128, own, (uint8_t *)out, (uint8_t *)out);
+    look_up_pairs(n % 128, own, (const uint8_t *)real, (uint8_t *)(out + 400));
+    return 0;
+}
+
+TRIAL(one_of_two_rows) {
+    foreach (i, 1, n) {
+        const int *row = in[i] < 50 ? in : in + 400;
+        out[i] = row[i] - in[real[i] > 0 ? i - 1 : i + 1] + in[i + (in[i] & 1 ? n : 7)];
+    }
+    return 0;
+}

@@ -258,6 +258,18 @@ __spmd void window(int rows, const uint8_t *in, int *out) {
     }
 }
 
+// CHECK-LABEL: {{^}}curve.lockstep
+// CHECK: vpshufb {{.*}}%ymm
+__spmd void curve(const uint8_t *table, const uint8_t *in, uint8_t *out) {
+    foreach (i, 0, 1024) out[i] = table[in[i]];
+}
+
+// CHECK-LABEL: {{^}}upwind.lockstep
+// CHECK-NOT: vinsertps
+__spmd void upwind(const float *wind, const float *in, float *out) {
+    foreach (i, 0, 1024) out[i] = in[wind[i] > 0 ? i : i + 2];
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

@@ -10,6 +10,7 @@ def arms_body(scope: Scope, loop: Loop) -> Node:
     fields = scope.pick([1, 1, 1, 2, 3, 4])
     source = loop.array(scope, "IN", type, f"n * {fields}")
     out = loop.array(scope, "OUT", type, f"n * {fields}")
+    table = loop.array(scope, "IN", type, "19")
     if scope.chance(0.2):
         loop.parameters[f"const {type} *{source}"] = loop.parameters[f"{type} *{out}"]
     if scope.chance(0.25):
@@ -33,6 +34,9 @@ def arms_body(scope: Scope, loop: Loop) -> Node:
 
     def value() -> str:
         read = f"{source}[{at} * {fields} + {scope.number(0, fields - 1)}]"
+        if scope.chance(0.2):
+            index = scope.pick(["(uint8_t)(@ % 19)", "@ & 15", "(uint8_t)@ >> 4", "(@ & 3) * 5"])
+            return f"{table}[{index.replace('@', read)}]"
         return scope.pick([read, f"{read} + 7u", str(scope.number(0, 9)), scope.pick(places), "h"])
 
     def stores() -> Text:

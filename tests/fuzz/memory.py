@@ -164,6 +164,12 @@ def shared_input(scope: Scope, loop: Loop) -> Place:
             ("@[$ % n]", "n"),
             ("@[$ % n]", "n"),
             ("@[(uint64_t)$ & 63]", "64"),
+            ("@[$ >> 29]", "8"),
+            ("@[($ & 3) * 3 + 1]", "11"),
+            ("@[(uint8_t)($ % 19)]", "19"),
+            ("(@ + 128)[(int8_t)$]", "256"),
+            (f"@[{at} + 1 - ($ & 1 ? 1 : -1)]", "n + 2"),
+            (f"@[$ & 2 ? {at} : {at} + q]", "n + q"),
         ]
     )
     form = form.replace("@", loop.array(scope, "IN", type, length))
