@@ -24,10 +24,13 @@ static const struct loop *loop_around(const struct sharing *sharing, const struc
 
 static bool is_stored_in_several_arms(const struct sharing *sharing, const struct family *family) {
     unsigned count = 0;
-    for_each (access, family->accesses)
-        count += access->is_store &&
-                 !has_entry_lanes(sharing->shapes, node_of(sharing->shapes->cfg, access->inst));
-    return count > 1;
+    bool is_masked = false;
+    for_each (access, family->accesses) {
+        count += access->is_store;
+        is_masked |= access->is_store &&
+                     !has_entry_lanes(sharing->shapes, node_of(sharing->shapes->cfg, access->inst));
+    }
+    return count > 1 && is_masked;
 }
 
 /* Those of a branch's arms, of a struct's fields or along a row can be merged, and one that an

@@ -217,6 +217,7 @@ void bound_uniform_operands(const struct shapes *shapes);
 /* Takes the body's shapes for one row, and returns them as they are afterwards. */
 const struct shapes *join_stores(const struct shapes *shapes, const struct foreach *loop,
                                  bool is_ordered);
+void drop_signs_of_quotients(struct unit *unit, const struct foreach *loop);
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);
 void split_chosen_loads(struct unit *unit, const struct foreach *loop);

@@ -111,10 +111,23 @@ static bool are_equal(struct move move, LLVMValueRef a, LLVMValueRef b, unsigned
     return true;
 }
 
+/* A struct is copied as integers, whatever its fields are. */
+static bool can_stand_for(const struct unit *unit, LLVMTypeRef a, LLVMTypeRef b) {
+    return a == b || (is_floating(a) && b == int_type(unit, 8 * size_of(unit, a))) ||
+           (is_floating(b) && a == int_type(unit, 8 * size_of(unit, b)));
+}
+
 static bool is_store_like(struct move move, LLVMValueRef inst) {
-    return LLVMIsAStoreInst(inst) && is_plain_access(inst) &&
-           accessed_type(inst) == accessed_type(move.store) &&
-           are_equal(move, address_of(inst), address_of(move.store), DEEPEST_ADDRESS);
+    if (!LLVMIsAStoreInst(inst) || !is_plain_access(inst) ||
+        !can_stand_for(move.shapes->unit, accessed_type(inst), accessed_type(move.store)))
+        return false;
+    if (are_equal(move, address_of(inst), address_of(move.store), DEEPEST_ADDRESS)) return true;
+    struct address_reader reader = {move.shapes->unit, move.shapes->arena, .is_lenient = false};
+    int64_t distance;
+    return underlying_pointer(address_of(inst)) == underlying_pointer(address_of(move.store)) &&
+           constant_distance(read_address(&reader, address_of(inst)),
+                             read_address(&reader, address_of(move.store)), &distance) &&
+           !distance;
 }
 
 static LLVMValueRef build_again(struct move move, LLVMValueRef value) {
@@ -131,7 +144,9 @@ static LLVMValueRef build_again(struct move move, LLVMValueRef value) {
 /* Then a load and a store of the element need no order among lanes or threads. */
 static bool is_own_element(const struct joiner *joiner, const struct node *join,
                            LLVMValueRef store) {
-    return shape_of(joiner->shapes, address_of(store)).kind == SHAPE_LINEAR && !join->loop &&
+    return shape_of(joiner->shapes, address_of(store)).kind == SHAPE_LINEAR &&
+           (!join->loop ||
+            is_steady(joiner->shapes->cfg, outermost_loop(join), address_of(store))) &&
            !(is_parallel(joiner->loop) && is_2d(joiner->loop));
 }
 
@@ -185,7 +200,8 @@ static void store_after(struct move move, LLVMBasicBlockRef block, block_list wa
     LLVMValueRef phi = LLVMBuildPhi(unit->builder, accessed_type(model), "");
     for (unsigned i = 0; i < ways.count; i++) {
         build_before(unit, LLVMGetBasicBlockTerminator(ways.at[i]));
-        add_incoming(phi, stores[i] ? operand(stores[i], 0) : load_again(move), ways.at[i]);
+        LLVMValueRef value = stores[i] ? operand(stores[i], 0) : load_again(move);
+        add_incoming(phi, LLVMBuildBitCast(unit->builder, value, LLVMTypeOf(phi), ""), ways.at[i]);
         if (!stores[i] || stores[i] == model) continue;
         keep_common_claims(unit, model, stores[i]);
         LLVMInstructionEraseFromParent(stores[i]);

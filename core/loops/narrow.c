@@ -230,6 +230,7 @@ static bool has_extension(LLVMValueRef function) {
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop) {
     LLVMValueRef function = loop->body;
     if (loop->is_serial || loop->leaves_lanes_to_inner) return;
+    drop_signs_of_quotients(unit, loop);
     restore_clamps(unit, function);
     if (!has_extension(function)) return;
     struct arena scratch = {0};

@@ -1,6 +1,7 @@
 /* A flat index that is taken apart and put together again, as in "p[(i / w - 1) * w + i % w]", is
  * linear after all. With the remainder written as a difference, the quotient cancels. */
 #include "analysis/address.h"
+#include "analysis/effects.h"
 #include "loops/foreach.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
@@ -80,4 +81,35 @@ void cancel_quotients(struct unit *unit, const struct foreach *loop) {
         write_as_difference(unit, *remainder, quotient_for(*remainder));
     simplify_addresses(unit, loop);
     tidy_function(unit, loop->body);
+}
+
+static bool is_never_negative(const struct foreach *loop, LLVMValueRef value, unsigned depth) {
+    int64_t constant;
+    int number = parameter_number(value);
+    if (number == BODY_X || number == BODY_Y)
+        return loop->flags & (number == BODY_X ? FOREACH_X_SIGNED : FOREACH_Y_SIGNED) &&
+               is_const_int(operand(loop->call, number == BODY_X ? BODY_X0 : BODY_Y0), &constant) &&
+               constant >= 0;
+    if (is_const_int(value, &constant)) return constant >= 0;
+    LLVMOpcode opcode = opcode_of(value);
+    return depth && LLVMIsAInstruction(value) &&
+           (is_division(value) ||
+            ((opcode == LLVMAdd || opcode == LLVMMul) && LLVMGetNSW(value))) &&
+           is_never_negative(loop, operand(value, 0), depth - 1) &&
+           is_never_negative(loop, operand(value, 1), depth - 1);
+}
+
+/* LLVM cannot see that a vector of indices has no negative lane, and would correct for one. */
+void drop_signs_of_quotients(struct unit *unit, const struct foreach *loop) {
+    enum { DEEPEST = 5 };
+    for_each_instruction (inst, loop->body) {
+        LLVMOpcode opcode = opcode_of(inst);
+        if ((opcode != LLVMSDiv && opcode != LLVMSRem) || is_trapping_division(inst) ||
+            !is_never_negative(loop, inst, DEEPEST))
+            continue;
+        build_before(unit, inst);
+        replace_instruction(inst,
+                            LLVMBuildBinOp(unit->builder, opcode == LLVMSDiv ? LLVMUDiv : LLVMURem,
+                                           operand(inst, 0), operand(inst, 1), ""));
+    }
 }

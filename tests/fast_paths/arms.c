@@ -75,3 +75,27 @@ TRIAL(totals_that_threads_share) {
             out[x] += y;
     return 0;
 }
+
+TRIAL(struct_copied_or_set) {
+    struct point {
+        float x, y, z;
+    } *to = malloc(sizeof *to * 400);
+    const struct point *from = (const struct point *)real;
+    foreach (i, 0, n)
+        if (in[i] & 1)
+            to[i] = from[i];
+        else
+            to[i].x = 1, to[i].y = from[i].z, to[i].z = -from[i].x;
+    memcpy(out, to, sizeof *to * (size_t)n);
+    free(to);
+    return 0;
+}
+
+TRIAL(total_in_an_inner_loop) {
+    foreach (i, 0, n) {
+        out[i] = 5;
+        for (int k = 0; k < n % 9; k++)
+            if (in[i + k] > 40) out[i] += in[k] + (i + k) / 8 % 3;
+    }
+    return 0;
+}

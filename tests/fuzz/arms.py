@@ -13,7 +13,7 @@ def arms_body(scope: Scope, loop: Loop) -> Node:
     table = loop.array(scope, "IN", type, "19")
     if scope.chance(0.2):
         loop.parameters[f"const {type} *{source}"] = loop.parameters[f"{type} *{out}"]
-    if scope.chance(0.25):
+    if scope.chance(0.25) and not loop.is_parallel:
         # Each arm then loads the pointer for itself.
         loop.before.append(f"struct {{ {type} *data; int skip; }} image = {{{out}, 0}};")
         loop.before.append("__auto_type volatile hidden = &image; __auto_type view = hidden;")
@@ -44,6 +44,9 @@ def arms_body(scope: Scope, loop: Loop) -> Node:
         if scope.chance(0.15):
             scope.program.random.shuffle(chosen)
         lines = [f"{place} {scope.pick(['=', '=', '=', '+='])} {value()};" for place in chosen]
+        if scope.chance(0.15):
+            copied = f"&{source}[{at} * {fields}], sizeof({type}) * {fields}"
+            lines[:fields] = [f"__builtin_memmove(&{places[0]}, {copied});"]
         extra = scope.pick([""] * 5 + [f"total += {value()};", f"h ^= {value()};"])
         return joined([code("$", line).or_else("") for line in [*lines, extra]])
 
