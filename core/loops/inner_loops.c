@@ -76,29 +76,34 @@ static LLVMValueRef build_wide_sum(const struct shapes *shapes, LLVMValueRef val
 
 /* LLVM regroups sums to hoist their invariant parts, and then forgets that they cannot overflow.
  * Each access would have to test that its lanes are still adjacent, unless its sum has 64 bits. */
-static void widen_index_sums(struct unit *unit, const struct foreach *loop) {
+static void widen_index_sums(const struct shapes *shapes) {
     enum { DEEPEST_SUM = 4 };
-    if (!count_loops(loop->body)) return;
-    struct arena scratch = {0};
-    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    struct unit *unit = shapes->unit;
     value_list extensions = {0}, sums = {0};
-    for_each_instruction (inst, loop->body) {
+    for_each_instruction (inst, shapes->cfg->function) {
         if (!LLVMIsASExtInst(inst) || bits_of(inst) != 64 || !node_of(shapes->cfg, inst)->loop ||
             shape_of(shapes, inst).kind != SHAPE_LINEAR || !is_exact_sum(shapes, operand(inst, 0)))
             continue;
         build_before(unit, inst);
-        push(&scratch, extensions, inst);
-        push(&scratch, sums,
+        push(shapes->arena, extensions, inst);
+        push(shapes->arena, sums,
              build_wide_sum(shapes, operand(inst, 0), LLVMTypeOf(inst), DEEPEST_SUM));
     }
     for (unsigned i = 0; i < sums.count; i++) replace_instruction(extensions.at[i], sums.at[i]);
+}
+
+static void prepare_counters(struct unit *unit, const struct foreach *loop) {
+    struct arena scratch = {0};
+    const struct shapes *shapes = analyse_body(unit, &scratch, loop, ROWS_AS_TILE);
+    if (count_rounds_from_zero(shapes)) shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    widen_index_sums(shapes);
     arena_free(&scratch);
 }
 
 void optimise_inner_loops(struct unit *unit, const struct foreach *loop) {
     enum { DEEPEST_NEST = 3 };
     if (!may_optimise_inner_loops(loop)) return;
-    widen_index_sums(unit, loop);
+    if (count_loops(loop->body)) prepare_counters(unit, loop);
     unsigned depth = 0;
     do {
         run_function_passes(

@@ -1,11 +1,14 @@
 /* Replace memcpy, memmove and memset of a known size with loads and stores, which have vector
- * forms: short ones anywhere, and long ones on locals, so that those can be laid out by lane. */
+ * forms: short ones anywhere, and long ones on locals, so that those can be laid out by lane. A
+ * short memcmp for equality becomes loads too. */
 #include "analysis/address.h"
 #include "analysis/effects.h"
 #include "normalise/normalise.h"
 #include "support/edit.h"
 
-enum { LARGEST_PIECE = 8, MOST_UNROLLED_PIECES = 32 };
+#include <string.h>
+
+enum { LARGEST_PIECE = 8, MOST_UNROLLED_PIECES = 32, MOST_COMPARED_BYTES = 16 };
 
 struct copy {
     LLVMValueRef call, target, source;
@@ -121,11 +124,49 @@ static bool expand_copy(struct unit *unit, LLVMValueRef call) {
     return true;
 }
 
+static bool is_only_tested_for_zero(LLVMValueRef value) {
+    for_each_user (user, value)
+        if (!LLVMIsAICmpInst(user) || LLVMGetICmpPredicate(user) >= LLVMIntUGT ||
+            !LLVMIsNull(operand(user, operand(user, 0) == value)))
+            return false;
+    return true;
+}
+
+static bool is_short_comparison(LLVMValueRef inst) {
+    int64_t bytes;
+    LLVMValueRef callee = callee_of(inst);
+    return callee && LLVMIsDeclaration(callee) && strcmp(name_of(callee), "memcmp") == 0 &&
+           LLVMGetNumArgOperands(inst) == 3 && kind_of(inst) == LLVMIntegerTypeKind &&
+           kind_of(operand(inst, 0)) == LLVMPointerTypeKind &&
+           kind_of(operand(inst, 1)) == LLVMPointerTypeKind &&
+           is_const_int(operand(inst, 2), &bytes) && bytes >= 0 && bytes <= MOST_COMPARED_BYTES &&
+           is_only_tested_for_zero(inst);
+}
+
+static void expand_comparison(struct unit *unit, LLVMValueRef call) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef byte = int_type(unit, 8);
+    LLVMValueRef differences = LLVMConstNull(byte), sides[2];
+    build_before(unit, call);
+    for (int64_t i = 0; i < LLVMConstIntGetSExtValue(operand(call, 2)); i++) {
+        for (unsigned side = 0; side < 2; side++)
+            sides[side] = LLVMBuildLoad2(
+                builder, byte, build_offset(unit, operand(call, side), const_i64(unit, i)), "");
+        differences =
+            LLVMBuildOr(builder, differences, LLVMBuildXor(builder, sides[0], sides[1], ""), "");
+    }
+    replace_instruction(call, LLVMBuildZExt(builder, differences, LLVMTypeOf(call), ""));
+}
+
 bool expand_copies(struct unit *unit, LLVMValueRef function) {
     value_list calls = {0};
-    for_each_instruction (inst, function)
-        if (LLVMIsAMemIntrinsic(inst)) push(unit->arena, calls, inst);
     bool changed = false;
+    for_each_instruction (inst, function) {
+        if (LLVMIsAMemIntrinsic(inst)) push(unit->arena, calls, inst);
+        if (!is_short_comparison(inst)) continue;
+        expand_comparison(unit, inst);
+        changed = true;
+    }
     for_each (call, calls) {
         if (!expand_copy(unit, *call)) continue;
         LLVMInstructionEraseFromParent(*call);

@@ -115,3 +115,25 @@ TRIAL(rows_of_a_flat_index) {
     }
     return 0;
 }
+
+TRIAL(windows_between_moving_bounds) {
+    for (int r = -1; r < 4; r++) {
+        foreach (i, 0, n)
+            for (int k = i - r; k <= i + r; k++)
+                if (k >= 0 && k < n) out[i] += in[k];
+        foreach (i, 0, n) {
+            int k = in[i] + 2 * r, sum = 0;
+            for (; in[i] < k && sum < 120; k -= 2) sum += in[k];
+            out[400 + i] += sum * 1000 + k;
+        }
+        foreach (i, INT_MAX - 9 - n, INT_MAX - 9)
+            for (int k = i + 8; k >= i + r; k -= 3) out[800 + (INT_MAX - i)] += k % 77;
+    }
+    foreach_2d (y, 1, 5, x, 1, n) {
+        int sum = 0;
+        for (int j = y - 1; j <= y + 1; j++)
+            for (int k = x - 1; k < x + y; k++) sum = sum * 3 % 1009 + in[j * n + k];
+        out[1600 + y * n + x] = sum;
+    }
+    return 0;
+}

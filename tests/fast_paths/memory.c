@@ -174,3 +174,13 @@ TRIAL(one_of_two_rows) {
     }
     return 0;
 }
+
+TRIAL(short_comparisons) {
+    const char *text = (const char *)in;
+    int matches = 0;
+    foreach (i, 0, n) {
+        if (!memcmp(text + i, "\0\0\0", 3)) matches++;
+        out[i] = (memcmp(text + i, text + i + 8, 2) != 0) + 2 * (memcmp(text + i, text + 4, 5) < 0);
+    }
+    return matches;
+}

@@ -270,6 +270,16 @@ __spmd void upwind(const float *wind, const float *in, float *out) {
     foreach (i, 0, 1024) out[i] = in[wind[i] > 0 ? i : i + 2];
 }
 
+// CHECK-LABEL: {{^}}moving_bounds.lockstep
+// CHECK-NOT: {{vmaskmov|vpmaskmov|vtestps}}
+__spmd void moving_bounds(const float *in, float *out) {
+    foreach (i, 0, 1024) {
+        float sum = 0;
+        for (int k = i - 1; k <= i + 1; k++) sum += in[k + 1];
+        out[i] = sum;
+    }
+}
+
 // CHECK-LABEL: {{^}}last.lockstep
 __spmd void last(int n, int *x) {
     foreach (i, 0, n) x[i] = 0;

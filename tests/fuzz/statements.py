@@ -147,6 +147,15 @@ def counted_loop(scope: Scope) -> Node:
     start = below(scope, 2) if scope.chance(0.2) else "0"
     if scope.chance(0.25):
         head = code(f"for ({name} = $; {name}-- > 0;)", end)
+    elif scope.chance(0.2):
+        base, moved = scope.name("base"), scope.name("moved")
+        head = code(
+            f"for (int {base} = $, {moved} = {base} + $;"
+            f" {name} = {moved} - {base}, {moved} < {base} + (int)$; {moved}++)",
+            below(scope, 99),
+            start,
+            end,
+        )
     else:
         head = code(f"for ({name} = $; {name} < ({type})$; {name}++)", start, end)
     after = absorb(scope, (counter,)) if scope.chance(0.5) else ""
