@@ -218,7 +218,7 @@ void bound_uniform_operands(const struct shapes *shapes);
 const struct shapes *join_stores(const struct shapes *shapes, const struct foreach *loop,
                                  bool is_ordered);
 void drop_signs_of_quotients(struct unit *unit, const struct foreach *loop);
-/* Takes the shapes of a tile, and returns whether the body has changed. */
+/* Takes the shapes of a tile, and returns whether it has changed a loop. */
 bool count_rounds_from_zero(const struct shapes *shapes);
 void narrow_arithmetic(struct unit *unit, const struct foreach *loop);
 void unroll_row_walks(struct unit *unit, const struct foreach *loop);

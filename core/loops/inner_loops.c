@@ -95,7 +95,9 @@ static void widen_index_sums(const struct shapes *shapes) {
 static void prepare_counters(struct unit *unit, const struct foreach *loop) {
     struct arena scratch = {0};
     const struct shapes *shapes = analyse_body(unit, &scratch, loop, ROWS_AS_TILE);
-    if (count_rounds_from_zero(shapes)) shapes = analyse_body(unit, &scratch, loop, ONE_ROW);
+    enum { MOST_CHANGED = 8 };
+    for (unsigned i = 0; i < MOST_CHANGED && count_rounds_from_zero(shapes); i++)
+        shapes = analyse_body(unit, &scratch, loop, ROWS_AS_TILE);
     widen_index_sums(shapes);
     arena_free(&scratch);
 }

@@ -137,3 +137,15 @@ TRIAL(windows_between_moving_bounds) {
     }
     return 0;
 }
+
+TRIAL(wide_bounds_that_wrap) {
+    for (size_t r = 0; r < 3; r++)
+        foreach (i, (size_t)0, (size_t)n) {
+            size_t k = i - r;
+            for (; k <= i + 2; k++) out[i] += in[k];
+            for (long j = (long)i - 3; j < (long)i + (long)r - 4; j++) out[i] += in[j + 3];
+            for (size_t j = SIZE_MAX - 9 + i; SIZE_MAX - 5 + i > j; j++) out[i] += (int)(j % 7);
+            out[400 + i] += (int)(k % 1000);
+        }
+    return 0;
+}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from expressions import below, condition, converted, small, value
-from scope import BOOL, I32, I64, INTEGERS, U8, U32, Maker, Place, Scope, variable
+from scope import BOOL, I32, I64, INTEGERS, U8, U32, U64, Maker, Place, Scope, variable
 from tree import Node, Text, code, joined
 from variables import declare
 
@@ -149,8 +149,9 @@ def counted_loop(scope: Scope) -> Node:
         head = code(f"for ({name} = $; {name}-- > 0;)", end)
     elif scope.chance(0.2):
         base, moved = scope.name("base"), scope.name("moved")
+        kind = scope.pick([I32, I32, I64, U64])
         head = code(
-            f"for (int {base} = $, {moved} = {base} + $;"
+            f"for ({kind} {base} = $, {moved} = {base} + $;"
             f" {name} = {moved} - {base}, {moved} < {base} + (int)$; {moved}++)",
             below(scope, 99),
             start,
