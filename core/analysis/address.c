@@ -96,7 +96,7 @@ bool may_be_twins(LLVMValueRef a, LLVMValueRef b) { return resembles(a, b, &(uns
 
 static bool stays(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value,
                   unsigned *steps) {
-    if (!LLVMIsAInstruction(value) || !loop || !loop_holds(loop, node_of(cfg, value))) return true;
+    if (!loop || !is_computed_in(cfg, loop, value)) return true;
     if (++*steps > MAX_STEPS || has_side_effects(value) || builtin_of(value)) return false;
     if (LLVMIsAPHINode(value)) {
         const struct node *join = node_of(cfg, value), *fork = join->dominator;
@@ -164,6 +164,10 @@ void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t sc
     }
     like->scale = (int64_t)((uint64_t)like->scale + (uint64_t)term.scale);
     if (!like->scale) *like = sum->at[--sum->count];
+}
+
+void add_sum(struct arena *arena, polynomial *total, polynomial sum, int64_t scale) {
+    for_each (term, sum) add_term(arena, total, *term, scale);
 }
 
 bool same_terms(polynomial a, polynomial b) {

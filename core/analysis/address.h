@@ -82,6 +82,7 @@ polynomial read_polynomial(struct address_reader *reader, LLVMValueRef value);
 bool may_be_twins(LLVMValueRef a, LLVMValueRef b);
 /* Adds `scale` times `term`, and drops what cancels. */
 void add_term(struct arena *arena, polynomial *sum, struct term term, int64_t scale);
+void add_sum(struct arena *arena, polynomial *total, polynomial sum, int64_t scale);
 /* Adds `scale` times the product, unless that is too long. */
 bool add_product(struct arena *arena, polynomial *sum, polynomial left, polynomial right,
                  int64_t scale);

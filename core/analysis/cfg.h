@@ -61,6 +61,10 @@ static inline bool is_header(const struct node *node) {
 static inline bool loop_holds(const struct loop *loop, const struct node *node) {
     return loop->header->order <= node->order && node->order < loop->end;
 }
+static inline bool is_computed_in(const struct cfg *cfg, const struct loop *loop,
+                                  LLVMValueRef value) {
+    return LLVMIsAInstruction(value) && loop_holds(loop, node_of(cfg, value));
+}
 static inline bool is_back_edge(const struct node *from, const struct node *to) {
     return is_header(to) && loop_holds(to->loop, from);
 }

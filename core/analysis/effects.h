@@ -7,8 +7,11 @@
 
 /* A load or store that is neither volatile nor atomic. */
 bool is_plain_access(LLVMValueRef inst);
-/* These three take a load or a store. */
+/* These four take a load or a store. */
 LLVMValueRef address_of(LLVMValueRef access);
+static inline void set_address(LLVMValueRef access, LLVMValueRef pointer) {
+    LLVMSetOperand(access, LLVMIsAStoreInst(access) != NULL, pointer);
+}
 LLVMTypeRef accessed_type(LLVMValueRef access);
 uint64_t accessed_bytes(const struct unit *unit, LLVMValueRef access);
 

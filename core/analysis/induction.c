@@ -1,4 +1,5 @@
 #include "analysis/induction.h"
+#include "support/edit.h"
 
 struct ordering read_ordering(LLVMValueRef comparison, bool truth) {
     /* The predicates run: greater, greater or equal, less, less or equal. */
@@ -56,6 +57,21 @@ bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction 
         for_each (successor, cfg->nodes.at[order]->successors)
             induction->is_only_exit &= loop_holds(header->loop, *successor);
     return true;
+}
+
+LLVMValueRef add_counter(struct unit *unit, const struct node *header, LLVMValueRef position,
+                         LLVMValueRef step, bool may_wrap) {
+    build_before(unit, position);
+    LLVMValueRef counter = LLVMBuildPhi(unit->builder, LLVMTypeOf(step), "round");
+    for_each (source, header->predecessors) {
+        build_before(unit, LLVMGetBasicBlockTerminator((*source)->block));
+        add_incoming(counter,
+                     is_back_edge(*source, header) ? (may_wrap ? LLVMBuildAdd : LLVMBuildNSWAdd)(
+                                                         unit->builder, counter, step, "")
+                                                   : LLVMConstNull(LLVMTypeOf(step)),
+                     (*source)->block);
+    }
+    return counter;
 }
 
 uint64_t constant_rounds(const struct cfg *cfg, const struct loop *loop) {

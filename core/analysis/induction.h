@@ -22,6 +22,10 @@ bool read_counter(const struct cfg *cfg, LLVMValueRef value, LLVMValueRef *first
 /* The same, for one that the header tests. */
 bool read_induction(const struct cfg *cfg, LLVMValueRef value, struct induction *induction);
 
+/* A new counter from zero, in the type of `step`, before the header's phi `position`. */
+LLVMValueRef add_counter(struct unit *unit, const struct node *header, LLVMValueRef position,
+                         LLVMValueRef step, bool may_wrap);
+
 /* 0 unless a counter with constant bounds is all that ends the loop. */
 uint64_t constant_rounds(const struct cfg *cfg, const struct loop *loop);
 

@@ -22,10 +22,6 @@ struct family {
     LLVMValueRef pointer;
 };
 
-static void set_address(LLVMValueRef access, LLVMValueRef pointer) {
-    LLVMSetOperand(access, LLVMIsAStoreInst(access) != NULL, pointer);
-}
-
 /* By how much an integer or a pointer is above a multiple of a power of two. */
 static LLVMValueRef build_excess(struct unit *unit, LLVMValueRef value, unsigned multiple) {
     if (kind_of(value) == LLVMPointerTypeKind)

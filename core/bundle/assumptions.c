@@ -93,10 +93,6 @@ bool read_linear(struct assumptions *assumptions, LLVMValueRef value, LLVMValueR
     return true;
 }
 
-static void add_sum(struct arena *arena, polynomial *total, polynomial sum, int64_t scale) {
-    for_each (term, sum) add_term(arena, total, *term, scale);
-}
-
 /* Each counter is taken at the end of its range that makes the sum least. */
 static void assume_not_negative(struct assumptions *assumptions, polynomial sum, int64_t offset) {
     struct arena *arena = assumptions->unit->arena;

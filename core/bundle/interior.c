@@ -123,9 +123,9 @@ static void examine_remainder(struct specialiser *specialiser, LLVMValueRef inst
         !read_linear(assumptions, operand(inst, 1), inst, &modulus))
         return;
     struct linear unwrapped = {0};
-    for_each (term, index.sum) add_term(assumptions->unit->arena, &unwrapped.sum, *term, 1);
+    add_sum(assumptions->unit->arena, &unwrapped.sum, index.sum, 1);
     if (is_shifted_remainder(inst))
-        for_each (term, modulus.sum) add_term(assumptions->unit->arena, &unwrapped.sum, *term, -1);
+        add_sum(assumptions->unit->arena, &unwrapped.sum, modulus.sum, -1);
     unsigned variables = 0;
     for_each (term, unwrapped.sum) {
         if (term->count > 1 || (term->count && term->scale != 1)) return;

@@ -243,7 +243,7 @@ static void settle_unrolling(struct unit *unit, struct bundle *bundle) {
         if (!rounds || !innermost_length(bundle->cfg, *loop)) continue;
         for (unsigned order = (*loop)->header->order; order < (*loop)->end; order++)
             length += length_of_block(bundle, bundle->cfg->nodes.at[order]->block);
-        if (bundle->size[0] * bundle->size[1] == 1) rounds = MOST_ROUNDS;
+        if (member_count(bundle) == 1) rounds = MOST_ROUNDS;
         while (rounds > 1 && rounds * length > LONGEST_LOOP) rounds /= 2;
         if (rounds > 1) map_set(&bundle->unrolled, (*loop)->header->block, (void *)rounds);
     }

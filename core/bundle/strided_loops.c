@@ -83,17 +83,10 @@ static void count_rounds(struct assumptions *assumptions, const struct strided_l
     LLVMValueRef pieces = LLVMBuildUDiv(builder, step, widest, "");
     LLVMValueRef rounds = build_rounds(assumptions, loop, step), first = NULL;
 
-    build_before(unit, loop->index);
-    LLVMValueRef round = LLVMBuildPhi(builder, LLVMTypeOf(rounds), "round");
-    for_each (source, loop->header->predecessors) {
-        bool is_back = is_back_edge(*source, loop->header);
-        build_before(unit, LLVMGetBasicBlockTerminator((*source)->block));
-        add_incoming(round,
-                     is_back ? LLVMBuildNSWAdd(builder, round, const_i32(unit, 1), "")
-                             : const_i32(unit, 0),
-                     (*source)->block);
-        if (!is_back) first = incoming_from(loop->index, (*source)->block);
-    }
+    LLVMValueRef round = add_counter(unit, loop->header, loop->index, const_i32(unit, 1), false);
+    for_each (source, loop->header->predecessors)
+        if (!is_back_edge(*source, loop->header))
+            first = incoming_from(loop->index, (*source)->block);
     build_before(unit, first_non_phi(loop->header->block));
     LLVMValueRef offset =
         LLVMBuildNSWMul(builder, LLVMBuildNSWMul(builder, round, pieces, ""), widest, "");

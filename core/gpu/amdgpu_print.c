@@ -175,7 +175,7 @@ static void ask_for_buffer(struct unit *unit) {
         LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, &text, 1)));
 }
 
-/* Null unless it is a constant. */
+/* Null if it can be printed. */
 static const char *fault_in(LLVMValueRef value, bool knows_format) {
     if (!is_scalar(LLVMTypeOf(value))) return "printf takes only numbers and pointers";
     if (kind_of(value) == LLVMPointerTypeKind && !knows_format)

@@ -11,7 +11,6 @@ const char *text_of_format(struct unit *unit, LLVMValueRef format) {
     return arena_printf(unit->arena, "%.*s", (int)length, text);
 }
 
-/* Null if it can be printed. */
 char read_conversion(const char **text, unsigned *taken, const char **precision) {
     const char *start = strchrnul(*text, '%');
     const char *letter = *start ? start + 1 + strcspn(start + 1, "diouxXfFeEgGaAcspn%") : start;

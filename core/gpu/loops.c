@@ -12,7 +12,7 @@ enum { ROUNDS = 16, UNEVEN_ROUNDS = 4, LONGEST_LOOP = 30, LARGEST_BODY = 200 };
 static bool is_known_ahead(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value,
                            unsigned depth) {
     LLVMValueRef first, step;
-    if (!LLVMIsAInstruction(value) || !loop_holds(loop, node_of(cfg, value))) return true;
+    if (!is_computed_in(cfg, loop, value)) return true;
     if (LLVMIsAPHINode(value))
         return read_walk(cfg, value, &first, &step) && depth &&
                is_known_ahead(cfg, loop, step, depth - 1);

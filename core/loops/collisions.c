@@ -231,8 +231,8 @@ static void check_rows(struct tests *tests, const struct family *family) {
 }
 
 static polynomial difference(struct arena *arena, polynomial a, polynomial b, polynomial sum) {
-    for_each (term, a) add_term(arena, &sum, *term, 1);
-    for_each (term, b) add_term(arena, &sum, *term, -1);
+    add_sum(arena, &sum, a, 1);
+    add_sum(arena, &sum, b, -1);
     return sum;
 }
 

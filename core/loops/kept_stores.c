@@ -169,7 +169,7 @@ static polynomial place_of(struct prover *prover, LLVMValueRef link) {
 
 static polynomial amount_of(struct prover *prover, LLVMValueRef advance, LLVMValueRef link) {
     polynomial amount = place_of(prover, advance), before = place_of(prover, link);
-    for_each (term, before) add_term(prover->reader.arena, &amount, *term, -1);
+    add_sum(prover->reader.arena, &amount, before, -1);
     return amount;
 }
 
@@ -264,8 +264,8 @@ static bool is_kept(struct prover *prover, const struct reach *reach, int64_t fi
     struct sequel sequel = sequel_of(prover->shapes, reach->store, reach->link);
     if (may_roll_back(prover, sequel, reach->link)) return false;
     polynomial needed = {0};
-    for_each (term, reach->high) add_term(arena, &needed, *term, 1);
-    for_each (term, reach->low) add_term(arena, &needed, *term, -1);
+    add_sum(arena, &needed, reach->high, 1);
+    add_sum(arena, &needed, reach->low, -1);
     add_constant(arena, &needed,
                  reach->start - first +
                      (int64_t)accessed_bytes(prover->shapes->unit, reach->store));

@@ -65,9 +65,8 @@ static void simplify_addresses(struct unit *unit, const struct foreach *loop) {
         struct address address = read_address(&reader, address_of(inst));
         if (!is_linear_sum(shapes, address)) continue;
         build_before(unit, inst);
-        LLVMSetOperand(inst, LLVMIsAStoreInst(inst) != NULL,
-                       build_offset(unit, address.base,
-                                    build_polynomial(unit, address.terms, address.offset)));
+        set_address(inst, build_offset(unit, address.base,
+                                       build_polynomial(unit, address.terms, address.offset)));
     }
     arena_free(&scratch);
 }

@@ -14,10 +14,6 @@ static bool is_uniform_sum(const struct shapes *shapes, polynomial sum) {
     return true;
 }
 
-static bool lies_in(const struct cfg *cfg, const struct loop *loop, LLVMValueRef value) {
-    return LLVMIsAInstruction(value) && loop_holds(loop, node_of(cfg, value));
-}
-
 static const struct node *way_out(const struct node *header) {
     return header->successors.at[loop_holds(header->loop, header->successors.at[0])];
 }
@@ -40,9 +36,9 @@ static bool can_test_entry_first(const struct cfg *cfg, struct induction counter
                 return false;
     for_each (term, span)
         for (unsigned i = 0; i < term->count; i++)
-            if (lies_in(cfg, counter.loop, term->factors[i].value)) return false;
+            if (is_computed_in(cfg, counter.loop, term->factors[i].value)) return false;
     for_each_phi (phi, exit->block)
-        if (lies_in(cfg, counter.loop, operand(phi, 0)) && !LLVMIsAPHINode(operand(phi, 0)))
+        if (is_computed_in(cfg, counter.loop, operand(phi, 0)) && !LLVMIsAPHINode(operand(phi, 0)))
             return false;
     return true;
 }
@@ -54,8 +50,9 @@ static void test_entry_first(struct unit *unit, const struct cfg *cfg, struct in
     LLVMBasicBlockRef before = way_into(header)->block, exit = way_out(header)->block;
     for_each_phi (phi, exit) {
         LLVMValueRef value = operand(phi, 0);
-        add_incoming(phi, lies_in(cfg, counter.loop, value) ? incoming_from(value, before) : value,
-                     before);
+        add_incoming(
+            phi, is_computed_in(cfg, counter.loop, value) ? incoming_from(value, before) : value,
+            before);
     }
     LLVMValueRef jump = LLVMGetBasicBlockTerminator(before);
     build_before(unit, jump);
@@ -79,7 +76,7 @@ static bool count_from_zero(const struct shapes *shapes, LLVMValueRef phi) {
     struct address_reader reader = {unit, shapes->arena, .is_lenient = false};
     polynomial span = read_polynomial(&reader, counter.limit),
                first = read_polynomial(&reader, counter.first);
-    for_each (term, first) add_term(shapes->arena, &span, *term, -1);
+    add_sum(shapes->arena, &span, first, -1);
     bool is_constant = !span.count || (span.count == 1 && !span.at->count);
     if (!is_constant && (is_uniform(shape_of(shapes, phi)) || !is_uniform_sum(shapes, span)))
         return false;
@@ -89,17 +86,7 @@ static bool count_from_zero(const struct shapes *shapes, LLVMValueRef phi) {
     const struct node *header = counter.loop->header;
     LLVMValueRef test = branch_condition(header),
                  branch = LLVMGetBasicBlockTerminator(header->block);
-    build_before(unit, phi);
-    LLVMValueRef distance = LLVMBuildPhi(unit->builder, int_type(unit, 64), "");
-    for_each (source, header->predecessors) {
-        build_before(unit, LLVMGetBasicBlockTerminator((*source)->block));
-        add_incoming(distance,
-                     is_back_edge(*source, header)
-                         ? (may_wrap ? LLVMBuildAdd : LLVMBuildNSWAdd)(
-                               unit->builder, distance, const_i64(unit, counter.step), "")
-                         : const_i64(unit, 0),
-                     (*source)->block);
-    }
+    LLVMValueRef distance = add_counter(unit, header, phi, const_i64(unit, counter.step), may_wrap);
     build_before(unit, branch);
     LLVMValueRef sides[] = {distance, build_polynomial(unit, span, 0)};
     bool is_right = operand(test, 0) != phi;

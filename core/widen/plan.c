@@ -108,9 +108,8 @@ static bool needs_one_row(struct unit *unit, const struct foreach *loop) {
            builtins_reached(unit->arena, loop->body) & lane_observers() & ~only(BUILTIN_REDUCE);
 }
 
-/* Narrow elements should fill a register, unless a long body does little with them, or they
- * make masks for wider ones. Bytes that are
- * pulled apart do so as 16-bit values. */
+/* Narrow elements should fill a register, unless a long body does little with them, or they make
+ * masks for wider ones. Bytes that are pulled apart do so as 16-bit values. */
 static unsigned lanes_for_narrow_work(const struct unit *unit, const struct profile *profile) {
     unsigned bytes = 2 * profile->in_8_bits > profile->weighted    ? 1
                      : 3 * profile->in_16_bits > profile->weighted ? 2
